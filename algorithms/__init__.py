@@ -1,0 +1,1 @@
+"""Everything but the widgets. Imports run one way: toolbox, products, models, geodata."""

@@ -1,0 +1,1 @@
+"""Boreholes, logs, grids, terrain, and their files."""

@@ -1,0 +1,1 @@
+"""The methods and their parts: arrays in, distributions out, no files."""

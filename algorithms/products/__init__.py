@@ -1,0 +1,1 @@
+"""What is made with a model: maps, sheets, sections, validation and reports."""

@@ -1,0 +1,42 @@
+"""How long jobs talk to their caller, without knowing QGIS."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .errors import Cancelled
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a job reports to, and how many threads it may use. The default is silent."""
+
+    report: Callable[[float], None] = lambda _fraction: None
+    cancelled: Callable[[], bool] = lambda: False
+    say: Callable[[str], None] = lambda _message: None
+    warn: Callable[[str], None] = lambda _message: None
+    threads: int = 1
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the user has asked. Call it at least once a second."""
+        if self.cancelled():
+            raise Cancelled
+
+    def advance(self, fraction: float) -> None:
+        self.check()
+        self.report(fraction)
+
+    def part(self, start: float, end: float) -> "Progress":
+        """The progress of a step that fills this stretch of the whole."""
+        return replace(self, report=lambda fraction: self.report(start + fraction * (end - start)))
+
+    def each(self, items: Sequence[Item]) -> Iterator[tuple[Item, "Progress"]]:
+        """Each item with an equal part of the progress."""
+        for number, item in enumerate(items):
+            self.advance(number / len(items))
+            yield item, self.part(number / len(items), (number + 1) / len(items))
+
+
+SILENT = Progress()

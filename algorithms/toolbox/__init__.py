@@ -1,0 +1,1 @@
+"""The Processing provider, and one algorithm a file: parameters in, one call, outputs out."""

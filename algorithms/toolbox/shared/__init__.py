@@ -1,0 +1,1 @@
+"""What several algorithms share: the base class, parameters, and reading and writing layers."""

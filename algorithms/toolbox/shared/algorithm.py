@@ -1,0 +1,82 @@
+"""What every Rockhead algorithm has in common.
+
+QGIS imports the algorithms when it starts, and they must load with no scientific library installed.
+So they import `products`, `models` and `geodata` inside `execute`.
+"""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtCore import QCoreApplication
+
+from ...errors import Cancelled, RockheadError
+from .run import Run
+
+RESOURCES = Path(__file__).parents[3] / "resources"
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("Rockhead", text)
+
+
+class RockheadAlgorithm(QgsProcessingAlgorithm):
+    """Its id is its module's name, and its help is `resources/help/<id>.html`.
+
+    A subclass sets `group_id` and `libraries`, and defines `displayName`, `initAlgorithm` and `execute`.
+    """
+
+    group_id: ClassVar[str]
+    libraries: ClassVar[tuple[str, ...]] = ()  # the import names of those that every run needs
+
+    def execute(self, run: Run) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return type(self).__module__.rpartition(".")[2]
+
+    def groupId(self) -> str:
+        return self.group_id
+
+    def group(self) -> str:
+        return {
+            "prepare": tr("Prepare"),
+            "map": tr("Map"),
+            "use": tr("Use a model"),
+            "check": tr("Check"),
+            "setup": tr("Set up"),
+        }[self.group_id]
+
+    def shortHelpString(self) -> str:
+        return (RESOURCES / "help" / f"{self.name()}.html").read_text(encoding="utf-8")
+
+    def createInstance(self) -> "RockheadAlgorithm":
+        return type(self)()
+
+    def add(
+        self, parameter: QgsProcessingParameterDefinition, help_text: str, advanced: bool = False
+    ) -> None:
+        parameter.setHelp(help_text)
+        if advanced:
+            parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+        self.addParameter(parameter)
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        try:
+            return self.execute(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
+        except RockheadError as error:
+            raise QgsProcessingException(str(error)) from None
+        except Cancelled:
+            return {}

@@ -1,0 +1,1 @@
+"""Layer styling, the menu, and anything with a widget."""

@@ -42,9 +42,7 @@ def add_dem_parameter(algorithm: RockheadAlgorithm, optional: bool = True, help_
 def add_dem_units_parameter(algorithm: RockheadAlgorithm) -> None:
     algorithm.add(
         unit_parameter("DEM_UNITS", tr("Vertical unit of the DEM")),
-        tr(
-            "Results are in this unit. Unset means metres; it must be set if the CRS or band is in feet."
-        ),
+        tr("Results are in this unit. Unset means metres; it must be set if the CRS or band is in feet."),
         advanced=True,
     )
 

@@ -16,7 +16,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 
 from ..errors import RockheadError
 from .crs import crs_name, ground_lengths, is_geographic, mentions_feet, same_crs, transform
-from .grid import SNAP, Bounds, Grid, overlap, widened, within
+from .grid import SNAP, Bounds, Grid, bounds_in, overlap, widened, within
 from .interpolation import by_tile, cubic, cubic_on_grid, extended
 
 FOOT = 0.3048
@@ -36,15 +36,12 @@ class Raster(ABC):
     unit: float  # metres in the vertical unit of the file
     affine: Affine
     shape: tuple[int, int]
+    files: list[Path]
     labelled_feet: bool  # whether the CRS or the band speaks of feet
 
     @abstractmethod
     def read(self, columns: range, rows: range) -> np.ndarray:
         """The cells of a window, which may reach beyond the raster."""
-
-    @abstractmethod
-    def parts(self) -> list["RasterFile"]:
-        """The files that it is made of."""
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -68,6 +65,11 @@ class Raster(ABC):
                 f"The raster '{self.name}' is nowhere on Earth in '{crs_name(self.crs)}': set its true CRS."
             )
         return lengths
+
+    def overlaps(self, grid: Grid) -> bool:
+        """Whether their bounding boxes meet."""
+        bounds = bounds_in(self.bounds, self.crs, grid.crs)
+        return bool(np.isfinite(bounds).all() and grid.clipped(bounds).size)
 
     def sample(self, xy: np.ndarray, crs: str) -> np.ndarray:
         """The value at each point: a cell's own at its centre, smooth between, NaN outside valid cells."""
@@ -164,9 +166,6 @@ class RasterFile(Raster):
         self.labelled_feet = mentions_feet(self.crs) or any(
             word in band_unit for word in ("ft", "foot", "feet")
         )
-
-    def parts(self) -> list["RasterFile"]:
-        return [self]
 
     def read(self, columns: range, rows: range) -> np.ndarray:
         result = np.full((len(rows), len(columns)), np.nan)

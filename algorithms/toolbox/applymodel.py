@@ -1,0 +1,28 @@
+"""Rasters from a saved model."""
+
+from typing import Any
+
+from ..errors import RockheadError
+from .shared.algorithm import RockheadAlgorithm, tr
+from .shared.map_outputs import MAP_LIBRARIES, add_map_parameters, read_map_request, write_maps
+from .shared.model_inputs import add_model_parameters, read_model
+from .shared.run import Run
+
+
+class Algorithm(RockheadAlgorithm):
+    group_id = "use"
+    libraries = MAP_LIBRARIES
+
+    def displayName(self) -> str:
+        return tr("Map a saved model")
+
+    def initAlgorithm(self, _configuration: Any = None) -> None:
+        add_model_parameters(self, dem_optional=False)
+        add_map_parameters(self)
+
+    def execute(self, run: Run) -> dict[str, Any]:
+        model = read_model(run)
+        request = read_map_request(run, model.dem, model.site.crs, model.covariates)
+        if request is None:
+            raise RockheadError("No map was asked for: choose at least one output, such as OUTPUT_LEVEL.")
+        return write_maps(run, request, model.site, model.surroundings, run.progress)

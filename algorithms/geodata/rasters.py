@@ -85,7 +85,7 @@ class Raster(ABC):
 
     def on_grid(self, grid: Grid) -> np.ndarray:
         """`sample` at the centre of each cell of a grid, only faster."""
-        if self.affine.b or self.affine.d or not same_crs(grid.crs, self.crs) or is_geographic(self.crs):
+        if self.affine.b or self.affine.d or not same_crs(grid.crs, self.crs):
             return self.sample(grid.centres(self.crs), self.crs).reshape(grid.shape)
         x, y = grid.axes()
         columns, rows = self._position(x, np.zeros_like(x))[0], self._position(np.zeros_like(y), y)[1]

@@ -96,7 +96,7 @@ def _square_means(dem: Raster, squares: Grid, count: int) -> tuple[np.ndarray, n
     ground = dem.on_grid(Grid(squares.crs, (0, 0), (scale / count, scale / count)).covering(squares.bounds))
     known = ~np.isnan(ground)
     total, share = (
-        sum(values[i::count, j::count] for i, j in np.ndindex(count, count)) / count**2
+        np.mean([values[i::count, j::count] for i, j in np.ndindex(count, count)], axis=0)
         for values in (np.where(known, ground, 0), known)
     )
     return total, share

@@ -51,10 +51,14 @@ class Distribution:
 
     def quantiles(self, probabilities: Sequence[float] | np.ndarray) -> np.ndarray:
         """Depths, with a row per probability (0 to 1) and a column per place."""
-        position = np.interp(ndtri(probabilities), SCORES, np.arange(len(SCORES)))
+        return self.at_scores(ndtri(probabilities)[:, None])
+
+    def at_scores(self, scores: np.ndarray) -> np.ndarray:
+        """Depths at rows of standard normal scores: one score a row, or one for each place."""
+        position = np.clip((scores - SCORES[0]) / _STEP, 0, len(SCORES) - 1)
         row = np.minimum(position.astype(int), len(SCORES) - 2)
-        lower = self.table[row].astype(float)
-        return lower + (position - row)[:, None] * (self.table[row + 1] - lower)
+        lower = np.take_along_axis(self.table, row, axis=0).astype(float)
+        return lower + (position - row) * (np.take_along_axis(self.table, row + 1, axis=0) - lower)
 
     def probability_within(self, depth: np.ndarray | float) -> np.ndarray:
         """The probability of rock shallower than `depth`: the inverse of `quantiles`. NaN stays NaN."""

@@ -1,0 +1,101 @@
+"""Learning the parameters by predicting holes from their neighbours."""
+
+import numpy as np
+
+from ...progress import Progress
+from ..calibration import error_loss
+from ..folds import TOGETHER
+from .evidence import Observations, Settled
+from .local import combine, estimate
+from .parameters import Parameters
+from .prior import COVARIANCE, Prior
+
+MOST_TRIALS = 2400
+GAP = 12
+POWER = 0.5
+_NUDGE = 0.02
+_LIMIT = 5.0  # prior SDs
+
+
+class Trials:
+    """Holes to predict, half of them with the holes in a random radius hidden, so that gaps count too."""
+
+    def __init__(
+        self, prior: Prior, holes: Observations, settled: Settled, current: Parameters, seed: int
+    ) -> None:
+        random, evidence = np.random.default_rng(seed), settled.evidence
+        count = min(2 * len(settled.rows), MOST_TRIALS)
+        self.rows = settled.rows[np.resize(random.permutation(len(settled.rows)), count)]
+        self.targets = holes.subset(self.rows)
+        xy = self.targets.points[:, :2]
+        gap = settled.neighbours.reach(xy, min(GAP, len(settled.rows) // 3) + 1) * random.random(count)
+        hidden = np.maximum(gap * (np.arange(count) >= count // 2), min(TOGETHER, prior.spacing / 4))
+        self.members = settled.neighbours.of(xy, hidden)
+        self.prior, self.evidence = prior, evidence
+        used, self.place = np.unique(self.members, return_inverse=True)
+        self.used = holes.subset(settled.rows[used])
+        # How far beyond its end each short hole puts rock.
+        self.beyond = evidence.residual[used] - _residual(current, self.used)
+        self._solved: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+        self.weight = np.ones(count)
+        self.weight *= min(len(settled.rows), count) / self.weight.sum()
+
+    def losses(self, unknowns: np.ndarray) -> np.ndarray:
+        """Each trial's negative log likelihood, weighted so that a hole counts once."""
+        parameters, targets = self.prior.parameters(unknowns), self.targets
+        key = unknowns[: len(COVARIANCE)].tobytes()
+        if key not in self._solved:
+            self._solved = {key: self.evidence.weigh(parameters.covariance, self.members, targets.points)}
+        residual = (_residual(parameters, self.used) + self.beyond)[
+            self.place.reshape(*self.members.shape, 1)
+        ]
+        combined = combine(*self._solved[key], residual)[..., 0]
+        predicted = self.predicted = estimate(parameters, combined, targets.terms @ parameters.drift)
+        error = (parameters.warp(targets.depth) - predicted.centre) / predicted.spread
+        density = np.log(predicted.spread / parameters.warp.slope(targets.depth))
+        return self.weight * (error_loss(error, targets.reached) + density * targets.reached)
+
+    def emphasise(self, unknowns: np.ndarray) -> None:
+        self.losses(unknowns)
+        warp = self.prior.parameters(unknowns).warp
+        metres = (self.predicted.spread / warp.slope(warp.depth(self.predicted.centre))) ** POWER
+        self.weight = metres * self.weight.sum() / metres.sum()
+
+    def gradients(self, unknowns: np.ndarray, progress: Progress) -> np.ndarray:
+        """A row per trial. The covariance's unknowns come last, so that the rest share one solve."""
+        base, gradients = self.losses(unknowns), np.empty((len(self.rows), len(unknowns)))
+        for index in reversed(range(len(unknowns))):
+            progress.check()
+            nudged = unknowns.copy()
+            nudged[index] += _NUDGE
+            gradients[:, index] = (self.losses(nudged) - base) / _NUDGE
+        return gradients
+
+    def curvature(self, gradients: np.ndarray) -> np.ndarray:
+        """The Hessian from outer products of the trials' gradients (Berndt et al. 1974), with the prior's."""
+        return (gradients.T / self.weight) @ gradients + np.eye(gradients.shape[1])
+
+    def improve(self, unknowns: np.ndarray, steps: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+        """Newton steps towards the most probable unknowns. Returns them, and the last gradients."""
+        self.emphasise(unknowns)
+        best = self._objective(unknowns)
+        for _ in progress.each(range(steps)):
+            gradients = self.gradients(unknowns, progress)
+            step = np.linalg.solve(self.curvature(gradients), -gradients.sum(axis=0) - unknowns)
+            step /= max(1.0, np.abs(step).max())
+            for length in (1.0, 0.4, 0.1):
+                trial = np.clip(unknowns + length * step, -_LIMIT, _LIMIT)
+                gain = best - self._objective(trial)
+                if gain > 0:
+                    unknowns, best = trial, best - gain
+                    break
+            if gain < 0.05 + 2e-4 * self.weight.sum():
+                break
+        return unknowns, gradients
+
+    def _objective(self, unknowns: np.ndarray) -> float:
+        return float(self.losses(unknowns).sum() + unknowns @ unknowns / 2)
+
+
+def _residual(parameters: Parameters, holes: Observations) -> np.ndarray:
+    return parameters.warp(holes.depth) - holes.terms @ parameters.drift

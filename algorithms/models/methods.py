@@ -1,0 +1,8 @@
+"""The kinds of model that a file may hold. A name is part of the file format, and never changes."""
+
+from .interface import Model
+from .kriging import KrigingModel
+
+MODELS: dict[str, type[Model]] = {
+    "kriging": KrigingModel,
+}

@@ -73,7 +73,7 @@ class Raster(ABC):
 
     def sample(self, xy: np.ndarray, crs: str) -> np.ndarray:
         """The value at each point: a cell's own at its centre, smooth between, NaN outside valid cells."""
-        column, row = self._position(*transform(xy, crs, self.crs).T)
+        column, row = self.position(*transform(xy, crs, self.crs).T)
         result = np.full(len(column), np.nan)
         inside = np.flatnonzero(_between(column, self.shape[1]) & _between(row, self.shape[0]))
         for _, _, group in by_tile(column[inside], row[inside], 512):
@@ -88,7 +88,7 @@ class Raster(ABC):
         if self.affine.b or self.affine.d or not same_crs(grid.crs, self.crs):
             return self.sample(grid.centres(self.crs), self.crs).reshape(grid.shape)
         x, y = grid.axes()
-        columns, rows = self._position(x, np.zeros_like(x))[0], self._position(np.zeros_like(y), y)[1]
+        columns, rows = self.position(x, np.zeros_like(x))[0], self.position(np.zeros_like(y), y)[1]
         return self._at_crossings(columns, rows)
 
     def _at_crossings(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -105,7 +105,7 @@ class Raster(ABC):
         smooth = cubic_on_grid(extended(extended(window)), across - 0.5, down - 0.5)
         return np.where(np.isnan(nearest), np.nan, smooth)
 
-    def _position(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def position(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Columns and rows from the raster's corner."""
         if is_geographic(self.crs) and self.bounds[2] > 180:  # longitudes that run on to 360
             x = np.where(x < self.bounds[0], x + 360, x)

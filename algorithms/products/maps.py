@@ -80,11 +80,13 @@ class Mapper:
     area: MapArea
     holes: HoleDistance
 
-    def write(self, products: Sequence[Product], progress: Progress) -> None:
+    def write(
+        self, products: Sequence[Product], progress: Progress, tags: Mapping[str, str] | None = None
+    ) -> None:
         made = {
             f"ROCKHEAD_{key.upper().replace(' ', '_')}": text for key, text in self.site.provenance.items()
         }
-        made |= {"TIFFTAG_SOFTWARE": "Rockhead", "ROCKHEAD_MAPPED_ON": self.dem.name}
+        made |= {"TIFFTAG_SOFTWARE": "Rockhead", "ROCKHEAD_MAPPED_ON": self.dem.name, **(tags or {})}
         outputs = [replace(item.output, tags={**made, **item.output.tags}) for item in products]
         write_blocks(self.area.grid, outputs, lambda block: self._compute(block, products), progress)
 

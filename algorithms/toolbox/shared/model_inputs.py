@@ -44,13 +44,17 @@ def add_model_parameters(algorithm: RockheadAlgorithm, dem_optional: bool = True
     add_covariates_parameter(algorithm)
 
 
+def model_path(run: Run) -> Path:
+    return Path(run.algorithm.parameterAsFile(run.parameters, "MODEL", run.context))
+
+
 def read_model(run: Run, dem: "Raster | None" = None) -> "ModelOnSite":
     """The model on `dem`, or else on the parameter `DEM`."""
     from ...geodata.surroundings import open_surroundings
     from ...products.model_file import load_model
     from ...products.model_on_site import ModelOnSite
 
-    site = load_model(Path(run.algorithm.parameterAsFile(run.parameters, "MODEL", run.context)))
+    site = load_model(model_path(run))
     dem = dem or read_dem(run)
     if dem is None and site.terrain_scale is not None:
         raise RockheadError("The model was fitted on terrain, so it needs a DEM: choose one.")

@@ -42,9 +42,7 @@ class Algorithm(RockheadAlgorithm):
         )
         self.add(
             QgsProcessingParameterField("NAME_FIELD", tr("Sheet name"), None, "SHEETS", optional=True),
-            tr(
-                "Names the files. Unsafe characters become _, and repeats are numbered. Unset, the row number."
-            ),
+            tr("Names the files; unset, row numbers do. Unsafe characters become _; repeats are numbered."),
         )
         self.add(
             QgsProcessingParameterMultipleLayers("DEMS", tr("DEM, or its tiles"), kinds.Raster),

@@ -120,7 +120,7 @@ def writing(draft: Path, output: RasterOutput, grid: Grid) -> Iterator[RasterWri
         writer.store_statistics()
     # Closing reports no errors, but the index of tiles is written last: a full disk leaves it unreadable.
     with rasterio.open(draft) as dataset:
-        dataset.read(dataset.count, window=((height - 1, height), (width - 1, width)))
+        dataset.read([dataset.count], window=((height - 1, height), (width - 1, width)))
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 CHUNK = 16_384  # points at a time: their temporaries stay in the processor's cache
-_DIRECTIONS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
+_DIRECTIONS = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1))  # diagonals last
 
 
 def by_tile(column: np.ndarray, row: np.ndarray, side: int) -> Iterator[tuple[int, int, np.ndarray]]:
@@ -36,6 +36,7 @@ def extended(values: np.ndarray) -> np.ndarray:
     steps = np.array([down * values.shape[1] + right for down, right in _DIRECTIONS])[:, None]
     first, second = values.take(cells + steps), values.take(cells + 2 * steps)
     sloping = 2 * first - second
+    sloping[4:, ~np.isnan(sloping[:4]).all(axis=0)] = np.nan  # diagonals reach further, so are a last resort
     result = values.copy()
     result.put(cells, np.nanmean(np.where(np.isnan(sloping).all(axis=0), first, sloping), axis=0))
     return result

@@ -192,8 +192,8 @@ class RasterFile(Raster):
                 self.source.use_file_nodata or MaskFlags.nodata not in flags
             )
             try:
-                stored = dataset.read(band, window=window)
-                void = dataset.read_masks(band, window=window) == 0 if masked else False
+                stored = dataset.read([band], window=window)[0]
+                void = dataset.read_masks([band], window=window)[0] == 0 if masked else False
             except RasterioError as error:
                 raise self._unreadable(error) from error
             scale, offset = dataset.scales[band - 1], dataset.offsets[band - 1]

@@ -29,7 +29,7 @@ def read_sheet_file(path: Path, grid: Grid) -> SheetFile | None:
     try:
         with rasterio.open(path, driver="GTiff") as dataset:
             height, width = dataset.shape
-            dataset.read(1, window=((height - 1, height), (width - 1, width)))
+            dataset.read([1], window=((height - 1, height), (width - 1, width)))
             found = SheetFile(
                 path, grid, dataset.descriptions[0], dataset.units[0], dataset.tags() | dataset.tags(1)
             )

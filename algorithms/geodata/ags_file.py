@@ -149,7 +149,7 @@ def _cells(line: int, text: str, width: int) -> list[str]:
         cells = next(csv.reader([text], skipinitialspace=True), [])
     except csv.Error as error:
         raise RockheadError(f"line {line} cannot be split into cells ({error}): mend its quotes") from error
-    if len(cells) != width and text.startswith('"') and text.endswith('"'):
+    if (len(cells) != width or text.count('"') % 2) and text.startswith('"') and text.endswith('"'):
         # A quote that was not doubled, as in 6" casing, leaves the separators whole.
         between_separators = text[1:-1].split('","')
         if len(between_separators) == width:

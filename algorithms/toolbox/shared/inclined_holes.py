@@ -39,12 +39,14 @@ def read_paths(run: Run, holes: "Table") -> "list[HolePath]":
 
     chosen = run.text("INCLINATION_FIELD"), run.text("BEARING_FIELD")
     inclinations = _numbers(holes, chosen[0], "inclination").tolist()
+    if all(map(math.isnan, inclinations)):
+        return [HolePath()] * len(holes)
     bearings = _numbers(holes, chosen[1], "bearing").tolist()
     paths = [
         HolePath(() if math.isnan(inclination) else (Leg(0.0, inclination, bearing),))
         for inclination, bearing in zip(inclinations, bearings, strict=True)
     ]
-    if not any(chosen) and {"survey", "inclination"} <= set(holes.fields.names()):
+    if not any(chosen) and holes.fields.lookupField("survey") >= 0:
         surveys = holes.column("survey")
         for row, survey in enumerate(surveys.values):
             if isinstance(survey, str) and survey.count(":") >= 2:
@@ -87,8 +89,10 @@ def _numbers(holes: "Table", chosen: str, usual: str) -> "np.ndarray":
 
     from ...geodata.cells import Column, numbers
 
-    if not chosen and holes.fields.lookupField(usual) < 0:
+    # A shapefile cuts names to ten letters.
+    field = chosen or next((name for name in (usual, usual[:10]) if holes.fields.lookupField(name) >= 0), "")
+    if not field:
         return np.full(len(holes), np.nan)
-    column = holes.column(chosen or usual)
+    column = holes.column(field)
     values = [value.rstrip(" °") if isinstance(value, str) else value for value in column.values]
     return numbers(Column(column.name, values, column.ids))

@@ -25,7 +25,7 @@ class RasterSurroundings:
     def sample(self, xy: np.ndarray) -> np.ndarray:
         columns = [self.terrain.sample(xy)] if self.terrain else []
         columns += [covariate.sample(xy, self.crs)[:, None] for covariate in self.covariates]
-        return np.hstack(columns, dtype=np.float32)
+        return np.hstack(columns, dtype=np.float32) if self.covariates else columns[0]
 
 
 def open_surroundings(

@@ -40,7 +40,7 @@ def derivatives(
 
 
 def slope_degrees(east: np.ndarray, north: np.ndarray) -> np.ndarray:
-    return np.degrees(np.arctan(np.sqrt(east * east + north * north)))
+    return np.arctan(np.sqrt(east * east + north * north, dtype=np.float32)) * (180 / np.pi)
 
 
 class Terrain:
@@ -95,31 +95,45 @@ def _square_means(dem: Raster, squares: Grid, count: int) -> tuple[np.ndarray, n
     scale = squares.cell[0]
     ground = dem.on_grid(Grid(squares.crs, (0, 0), (scale / count, scale / count)).covering(squares.bounds))
     known = ~np.isnan(ground)
-    total, share = (
-        np.mean([values[i::count, j::count] for i, j in np.ndindex(count, count)], axis=0)
-        for values in (np.where(known, ground, 0), known)
-    )
-    return total, share
+    total, share = np.zeros((2, *squares.shape))
+    for i, j in np.ndindex(count, count):
+        np.add(total, ground[i::count, j::count], out=total, where=known[i::count, j::count])
+        share += known[i::count, j::count]
+    return total / count**2, share / count**2
 
 
 def _smoothed(total: np.ndarray, share: np.ndarray) -> list[np.ndarray]:
     """Gaussian means of the known ground at each of `WIDTHS`, inside a border of `REACH`."""
     means: list[np.ndarray] = []
     for width in reversed(WIDTHS):
-        kernel = _gaussian(width, len(total))
-        ground = kernel @ total @ kernel.T
+        ground = _blurred(total, width)
         if share.min() < 1:
-            weight = kernel @ share @ kernel.T
+            weight = _blurred(share, width)
             if means:  # out of reach of known ground, the next broader mean takes over
                 lacking = np.maximum(1e-3 - weight, 0)
                 ground, weight = ground + lacking * means[0], weight + lacking
             ground /= np.where(weight > 0, weight, np.nan)
-        means.insert(0, ground)
+        means.insert(0, np.ascontiguousarray(ground))
     return means
 
 
+def _blurred(values: np.ndarray, width: int) -> np.ndarray:
+    """A Gaussian filter, as products of narrow matrices: several times faster than scipy's."""
+    kernel, trim = _gaussian(width), REACH - 3 * width
+    values = values[trim : len(values) - trim, trim : len(values) - trim]
+    for _axis in range(2):
+        result = np.empty((len(values) - 6 * width, values.shape[1]))
+        for start in range(0, len(result), len(kernel)):
+            strip = result[start : start + len(kernel)]
+            needed = len(strip) + 6 * width
+            np.matmul(kernel[: len(strip), :needed], values[start : start + needed], out=strip)
+        values = result.T
+    return values
+
+
 @lru_cache
-def _gaussian(width: int, size: int) -> np.ndarray:
-    distance = np.abs(np.arange(REACH, size - REACH)[:, None] - np.arange(size))
+def _gaussian(width: int, rows: int = 24) -> np.ndarray:
+    """Each row is the kernel, cut off at three widths, one step further on."""
+    distance = np.abs(np.arange(rows)[:, None] + 3 * width - np.arange(rows + 6 * width))
     kernel = np.exp(-0.5 * (distance / width) ** 2) * (distance <= 3 * width)
     return kernel / kernel.sum(axis=1, keepdims=True)

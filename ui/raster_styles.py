@@ -1,6 +1,7 @@
 """Styles for rasters. No ramp asks the reader to tell red from green."""
 
 import math
+import warnings
 from collections.abc import Sequence
 
 from qgis.core import (
@@ -58,7 +59,9 @@ def _legend(low: float, high: float) -> QgsColorRampLegendNodeSettings:
 def _statistics(layer: QgsRasterLayer, band: int) -> QgsRasterBandStats:
     wanted = Qgis.RasterBandStatistic
     flags = wanted.Min | wanted.Max | wanted.Mean | wanted.StdDev
-    return layer.dataProvider().bandStatistics(band, flags, layer.extent(), 250_000)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # PyQGIS takes the flags for the old integer
+        return layer.dataProvider().bandStatistics(band, flags, layer.extent(), 250_000)
 
 
 def _span(layer: QgsRasterLayer, band: int) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """Mapping speed and memory, beside PyKrige in the same run. Run it on an idle machine."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 
-sys.path[:0] = [str(Path(__file__).parents[1])]
+sys.path.insert(0, str(Path(__file__).parents[1]))
 import pykrige_maps
 
 import support

@@ -93,7 +93,7 @@ def probability(layer: QgsRasterLayer) -> None:
 
 def veil(layer: QgsRasterLayer, spacing: float) -> None:
     """Clear as far from a hole as holes are from each other, and thick from three times as far."""
-    ramp(layer, ("#00ffffff", "#c8ffffff"), (spacing, 3 * spacing))
+    ramp(layer, ("#00ffffff", "#b0ffffff"), (spacing, 3 * spacing))
 
 
 def slope(layer: QgsRasterLayer) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 from rasterio.crs import CRS
+from rasterio.errors import RasterioIOError
 
 from ..errors import RockheadError
 from .files import replacing
@@ -76,6 +77,17 @@ def replacing_raster(path: Path) -> Iterator[Path]:
         finally:
             _sidecar(draft, ".aux.xml").unlink(missing_ok=True)
     remove_sidecars(path)
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    """The file was created, so what GDAL reports as a failed write is nearly always a full disk."""
+    try:
+        yield
+    except RasterioIOError as error:
+        raise RockheadError(
+            f"Writing {path} and the maps with it failed part-way: check that the disk has room."
+        ) from error
 
 
 def remove_sidecars(path: Path) -> None:

@@ -45,7 +45,7 @@ def dem_grid(dem: Raster, model_crs: str, cell_size: float | None = None) -> Gri
 
     It is a projected DEM's own grid, or starts at its corner. A DEM in degrees is mapped in the model's CRS.
     """
-    if cell_size is not None and not 0 < cell_size < math.inf:
+    if cell_size is not None and not 1e-12 < cell_size < math.inf:
         raise RockheadError(f"A cell size of {cell_size:g} is impossible: give one above 0, or none.")
     if not is_geographic(dem.crs):
         cell = (cell_size, cell_size) if cell_size else dem.grid.cell
@@ -84,6 +84,6 @@ def check_size(grid: Grid) -> None:
         width, height = (part.stop - part.start for part in (grid.columns, grid.rows))
         raise RockheadError(
             f"Cells of {grid.cell[0]:g} would make a map of {width:,} by {height:,} cells "
-            f"({grid.size:,} in all, {grid.size * 4 / 1e9:,.0f} GB a band), and the limit is {MOST_CELLS:,}: "
+            f"({grid.size:,} in all, {grid.size * 4 // 10**9:,} GB a band), and the limit is {MOST_CELLS:,}: "
             "choose a larger cell size or a smaller extent."
         )

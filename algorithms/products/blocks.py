@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..errors import RockheadError
-from ..geodata.geotiff import TILE, RasterOutput, replacing_raster, writing
+from ..geodata.geotiff import TILE, RasterOutput, explaining_failure, replacing_raster, writing
 from ..geodata.grid import Grid
 from ..progress import Progress
 
@@ -27,6 +27,7 @@ def write_blocks(grid: Grid, outputs: Sequence[RasterOutput], compute: Compute, 
     """Write all the outputs, or none: earlier files are replaced only once every new one is whole."""
     with ExitStack() as finishing, ExitStack() as working:
         drafts = [finishing.enter_context(replacing_raster(output.path)) for output in outputs]
+        working.enter_context(explaining_failure(outputs[0].path))
         writers = [
             working.enter_context(writing(draft, output, grid))
             for draft, output in zip(drafts, outputs, strict=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..errors import RockheadError
 from ..geodata.boreholes import Locations, Surroundings
+from ..geodata.grid import Grid
 from ..geodata.rasters import FOOT, Raster
 from ..progress import Progress
 from .site_model import SiteModel
@@ -43,6 +44,11 @@ class ModelOnSite:
         holes = self.site.holes.subset(np.arange(0, count, count // HOLES_TO_CHECK + 1))
         ground = self.dem.sample(holes.xy, self.site.crs)
         if np.isnan(ground).all():
+            if not self._near_holes(self.dem):
+                progress.warn(
+                    f"The DEM '{self.dem.name}' is far from all of the model's boreholes, so results on it "
+                    "mean little. Check that it is the right DEM, with the right CRS."
+                )
             return
         misfit = float(np.nanmedian(holes.ground - ground))
         if abs(misfit) < PLAIN_MISFIT:
@@ -57,3 +63,9 @@ class ModelOnSite:
             f"The model's collars are typically {abs(misfit):.1f} m {'above' if misfit > 0 else 'below'} "
             f"the DEM '{self.dem.name}'. Check that it is on the datum that the model was fitted to."
         )
+
+    def _near_holes(self, dem: Raster) -> bool:
+        """Whether it comes within the site's own width of them."""
+        low, high = self.site.holes.xy.min(axis=0), self.site.holes.xy.max(axis=0)
+        width = max(*(high - low), 1000)
+        return dem.overlaps(Grid(self.site.crs, (0, 0), (1, 1)).covering((*(low - width), *(high + width))))

@@ -147,6 +147,29 @@ def test_refusals_write_nothing(maps, tmp_path, parameters, message):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_dem_of_somewhere_else_is_warned_of(maps, tmp_path):
+    feedback, east = QgsProcessingFeedback(), WEST + 50_000
+    maps(
+        "DEPTH",
+        DEM=write_dem(tmp_path / "far.tif", bounds=(east, NORTH - 200, east + 200, NORTH)),
+        feedback=feedback,
+    )
+    assert "far from all" in feedback.textLog()
+
+
+def test_a_full_disk_spares_the_earlier_map(maps, tmp_path):
+    resource = pytest.importorskip("resource")
+    (path,) = maps("LEVEL")
+    before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(QgsProcessingException, match="disk has room"):
+        try:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) - 50, limits[1]))
+            maps("LEVEL")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == before
+
+
 def test_no_output_overwrites_an_input_or_another(maps, site, tmp_path):
     with pytest.raises(QgsProcessingException, match="also an input"):
         maps(OUTPUT_LEVEL=site["DEM"])

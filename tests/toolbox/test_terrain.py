@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import hillside
@@ -80,8 +81,8 @@ def test_a_crs_in_feet_needs_the_unit_stated(terrain, tmp_path):
         ("sample_surface_bedrock_lidarresampled100ft.tif", 1),
     ],
 )
-def test_real_dems(terrain, shared, name, feet):
-    dem = shared / "dems" / name
+def test_real_dems(terrain, shared, tmp_path, name, feet):
+    dem = shutil.copytree(shared / "dems", tmp_path / "dems") / name  # QGIS writes statistics beside it
     slope, _, _ = terrain(dem, DEM_UNITS=feet)
     assert np.array_equal(np.isnan(slope), np.isnan(read(dem)))
     assert 0.5 < np.nanmedian(slope) < 35

@@ -170,7 +170,7 @@ def raster_paths(run: Run, names: Sequence[str]) -> dict[str, Path]:
         for name in names
         if run.given(name)
     }
-    return {name: Path(path) for name, path in paths.items() if path}
+    return {name: Path(path if Path(path).suffix else f"{path}.tif") for name, path in paths.items() if path}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 Everything here is in metres, in one projected CRS. Level is above the datum; depth is below the ground.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -42,12 +42,16 @@ class Locations:
     xy: np.ndarray
     ground: np.ndarray
     surroundings: Surroundings
+    _sampled: list[np.ndarray] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.ground)
 
     def features(self) -> np.ndarray:
-        return self.surroundings.sample(self.xy)
+        """The surroundings here, sampled once however many parts of a model ask."""
+        if not self._sampled:
+            self._sampled.append(self.surroundings.sample(self.xy))
+        return self._sampled[0]
 
     def subset(self, rows: np.ndarray | slice) -> "Locations":
         return Locations(self.xy[rows], self.ground[rows], self.surroundings)

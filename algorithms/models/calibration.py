@@ -9,10 +9,10 @@ TAILS = 5.0  # degrees of freedom of the Student-t that errors are first taken t
 _PRIOR_HOLES = 60  # the number of holes that this first belief is worth
 
 
-def error_loss(error: np.ndarray, reached: np.ndarray) -> np.ndarray:
+def error_loss(error: np.ndarray, reached: np.ndarray, tails: float = TAILS) -> np.ndarray:
     """The negative log likelihood of standardised errors. At a short hole the error is at least this."""
-    loss = (TAILS + 1) / 2 * np.log1p(error**2 / TAILS)
-    loss[~reached] = -np.log(stdtr(TAILS, -error[~reached]) + 1e-300)
+    loss = (tails + 1) / 2 * np.log1p(error**2 / tails)
+    loss[~reached] = -np.log(stdtr(tails, -error[~reached]) + 1e-300)
     return loss
 
 

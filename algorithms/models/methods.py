@@ -2,7 +2,10 @@
 
 from .interface import Model
 from .kriging import KrigingModel
+from .nxgboost import NXGBoostModel, PlainBoostingModel
 
 MODELS: dict[str, type[Model]] = {
     "kriging": KrigingModel,
+    "nxgboost": NXGBoostModel,
+    "plain boosting": PlainBoostingModel,
 }

@@ -26,6 +26,18 @@ class BackboneFit:
     held_out: Estimate
     outliers: np.ndarray
 
+    def facts(self) -> dict[str, str]:
+        parameters = self.backbone.parameters
+        covariance = parameters.covariance
+        rates, directions = np.linalg.eigh(covariance.axes[:2, :2])
+        bearing = np.degrees(np.arctan2(*directions[:, 0])) % 180
+        deepening = parameters.drift[1] * parameters.warp.step / self.backbone.drift.scale[0]
+        return {
+            "Kriging range": f"{1 / rates[0]:,.0f} m towards {bearing:.0f}°, {1 / rates[1]:,.0f} m across",
+            "Nugget": f"{covariance.nugget / covariance.sill:.1%} of the sill",
+            "Added depth per metre of higher ground": f"{deepening:.2f} m",
+        }
+
 
 def fit_backbone(holes: Boreholes, seed: int, progress: Progress) -> BackboneFit:
     at, folds = holes.locations, random_folds(holes.xy, FOLDS, seed)

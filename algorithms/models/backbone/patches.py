@@ -55,4 +55,4 @@ class Patches:
             inside = 1 - ((x[rows] - east[patch]) ** 2 + (y[rows] - north[patch]) ** 2) / radius**2
             covered = np.flatnonzero(inside > 0)
             if len(covered):
-                yield patch, order[rows[covered]], inside[covered] ** 2
+                yield int(patch), order[rows[covered]], inside[covered] ** 2

@@ -1,0 +1,76 @@
+"""Boosting under cross-validation, which says when to stop and, on request, tunes the trees."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..progress import Progress
+from .boosting import Boosting, Examples
+from .correction import BoostingSettings, Correction
+from .folds import random_folds
+from .tuning import minimise
+
+_TUNING_FOLDS = 10
+_MOST_TUNING_HOLES = 3000
+_SPACE = {"depth": (1.5, 6.49), "log rate": (-1.7, -0.5), "gamma": (0.0, 5.0), "log lambda": (-1.0, 2.5)}
+
+
+@dataclass(frozen=True)
+class Boosted:
+    correction: Correction
+    held_out: np.ndarray  # the correction at each hole, learnt and stopped without its fold
+    gains: np.ndarray
+    settings: BoostingSettings  # with the rounds that were kept
+
+
+def boost(
+    examples: Examples, folds: np.ndarray, settings: BoostingSettings, seed: int, progress: Progress
+) -> Boosted:
+    runs, losses = _cross_validate(examples, folds, settings, seed, progress.part(0, 0.85))
+    held_out = np.empty((2, len(folds)))
+    for fold, run in enumerate(runs):
+        rounds = _best_rounds(np.delete(losses, fold, axis=0))
+        held_out[:, folds == fold] = run.correction(rounds)(examples.features[folds == fold])
+    settings = replace(settings, rounds=_best_rounds(losses))
+    final = Boosting(examples, None, settings, seed, progress.part(0.85, 1))
+    return Boosted(final.correction(settings.rounds), held_out, final.gains(), settings)
+
+
+def tuned(
+    examples: Examples, xy: np.ndarray, settings: BoostingSettings, seed: int, progress: Progress
+) -> BoostingSettings:
+    """By likelihood: boosting on RMSE alone shrinks the intervals to nothing."""
+    rows = np.random.default_rng(seed).permutation(len(xy))[:_MOST_TUNING_HOLES]
+    examples, folds = examples.subset(rows), random_folds(xy[rows], _TUNING_FOLDS, seed)
+    quiet = replace(progress, report=lambda _fraction: None)
+
+    def chosen(trial: dict[str, float]) -> BoostingSettings:
+        return replace(
+            settings,
+            max_depth=round(trial["depth"]),
+            learning_rate=10 ** trial["log rate"],
+            gamma=trial["gamma"],
+            reg_lambda=10 ** trial["log lambda"],
+        )
+
+    def loss(trial: dict[str, float]) -> float:
+        return float(_cross_validate(examples, folds, chosen(trial), seed, quiet)[1].sum(axis=0).min())
+
+    return chosen(minimise(loss, _SPACE, seed, progress))
+
+
+def _cross_validate(
+    examples: Examples, folds: np.ndarray, settings: BoostingSettings, seed: int, progress: Progress
+) -> tuple[list[Boosting], np.ndarray]:
+    """A run for each fold, and that fold's total loss (a row) after each round."""
+    runs = [
+        Boosting(examples.subset(folds != fold), examples.subset(folds == fold), settings, seed, part)
+        for fold, part in progress.each(range(folds.max() + 1))
+    ]
+    return runs, np.array([run.validation_losses(settings.rounds) for run in runs]) * np.bincount(folds)[
+        :, None
+    ]
+
+
+def _best_rounds(losses: np.ndarray) -> int:
+    return int(losses.sum(axis=0).argmin()) + 1

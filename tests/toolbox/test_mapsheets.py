@@ -9,7 +9,13 @@ import numpy as np
 import pytest
 import shapely
 from hillside import NORTH, WEST, read, save_kriging, write_dem, write_polygons
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingUtils,
+    QgsProject,
+)
 
 import support
 from rockhead.algorithms.products.sheet_index import index_sheets
@@ -93,6 +99,23 @@ def test_a_rerun_does_only_what_is_missing_or_out_of_date(run, inputs, tmp_path)
     for change in ({"MODEL": other}, {"CELL_SIZE": 30}, {"MAX_DISTANCE": 900}):
         inputs |= change
         assert counts(run("mapsheets", **inputs)) == (4, 0, 0)
+
+
+def test_the_mosaics_load_styled(qgis_app, inputs):
+    context, project = QgsProcessingContext(), QgsProject()
+    context.setProject(project)
+    parameters = {key: value if key == "DEMS" else str(value) for key, value in inputs.items()}
+    algorithm = qgis_app.processingRegistry().createAlgorithmById("rockhead:mapsheets")
+    results, _ = algorithm.run(parameters, context, QgsProcessingFeedback())
+    assert len(context.layersToLoadOnCompletion()) == 4
+    path = results["OUTPUT_LEVEL"]
+    layer, details = (
+        QgsProcessingUtils.mapLayerFromString(path, context),
+        context.layerToLoadOnCompletionDetails(path),
+    )
+    details.postProcessor().postProcessLayer(layer, context, None)
+    assert (details.name, layer.crs().authid()) == ("Rockhead level", "EPSG:26916")
+    assert layer.renderer().classificationMax() == pytest.approx(read(path).max())
 
 
 def test_the_old_files_of_a_failed_sheet_are_set_aside(run, inputs, tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..errors import RockheadError
-from .crs import crs_unit, is_geographic
+from .crs import crs_unit, is_geographic, same_crs, transform
 from .grid import Bounds, Grid, bounds_in
 from .rasters import Raster
 
@@ -33,7 +33,7 @@ class MapArea:
         # A piece for this thread alone, since a prepared geometry cannot be shared.
         frame = block.padded(1).bounds
         piece = shapely.clip_by_rect(self.mask, *frame)
-        if piece.is_empty or piece.covers(shapely.box(*block.bounds)):
+        if piece.is_empty or piece.area >= shapely.box(*frame).area * (1 - 1e-12):
             return np.full(block.shape, not piece.is_empty)
         shapely.prepare(piece)
         x, y = block.axes()
@@ -71,6 +71,19 @@ def map_area(
     if max_distance is not None and not max_distance > 0:
         raise RockheadError("The greatest distance from a hole must be above 0: give one that is, or none.")
     return MapArea(grid, mask, max_distance and max_distance * crs_unit(grid.crs))
+
+
+def outlines_in(shapes: np.ndarray, source: str, target: str) -> np.ndarray:
+    """Polygons in another CRS. Edges bend with it, or neighbours without shared corners would part."""
+    if same_crs(source, target):
+        return shapes
+    steps = np.fmax(shapely.length(shapes) / 256, 1e-9)
+    dense = shapely.segmentize(shapely.force_2d(shapes), steps)
+    xy, owner = shapely.get_coordinates(dense, return_index=True)
+    xy = transform(xy, source, target)
+    moved = shapely.set_coordinates(dense, np.nan_to_num(xy))
+    moved[owner[np.isnan(xy).any(axis=1)]] = None  # they have no place in the other CRS
+    return moved
 
 
 def merged_polygons(shapes: Sequence[shapely.Geometry | None] | np.ndarray) -> shapely.Geometry:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,6 +15,7 @@ from ..geodata.grid import Grid
 from ..progress import Progress
 
 MOST_THREADS = 16  # more would only wait for the one that writes, each with a block in memory
+BANDS_IN_HAND = 600  # shared by the threads; it holds their results to about 500 MB
 
 # The values of each output in a block, as (bands, rows, columns) with NaN for nodata; none if it is empty.
 Compute = Callable[[Grid], Sequence[np.ndarray]]
@@ -34,7 +36,8 @@ def write_blocks(grid: Grid, outputs: Sequence[RasterOutput], compute: Compute, 
         ]
         # Blocks are the unit of parallel work, so BLAS's own threads would only fight them.
         working.enter_context(threadpool_limits(1, "blas"))
-        done = 0
+        done, bands = 0, sum(len(output.bands) for output in outputs)
+        progress = replace(progress, threads=min(progress.threads, MOST_THREADS, 1 + BANDS_IN_HAND // bands))
         for block, results in working.enter_context(closing(_computed(grid, compute, progress))):
             for writer, values in zip(writers, results, strict=False):
                 writer.write(block, values)
@@ -51,8 +54,7 @@ def _computed(
     grid: Grid, compute: Compute, progress: Progress
 ) -> Generator[tuple[Grid, Sequence[np.ndarray]], None, None]:
     """Blocks and their results in order, with just enough in hand to keep the threads busy."""
-    threads = min(progress.threads, MOST_THREADS)
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(progress.threads)
     pending: deque[tuple[Grid, Future]] = deque()
 
     def oldest() -> tuple[Grid, Sequence[np.ndarray]]:
@@ -64,7 +66,7 @@ def _computed(
     try:
         for block in grid.blocks(TILE):
             pending.append((block, pool.submit(compute, block)))
-            if len(pending) >= 3 * threads - 2:
+            if len(pending) >= 3 * progress.threads - 2:
                 yield oldest()
         while pending:
             yield oldest()

@@ -76,7 +76,7 @@ class Algorithm(RockheadAlgorithm):
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ..geodata.cells import texts
-        from ..geodata.map_area import dem_grid
+        from ..geodata.map_area import dem_grid, outlines_in
         from ..geodata.mosaic import mosaic
         from ..products.sheet_index import index_sheets
         from ..products.sheets import KINDS, SheetSeries, SheetSettings
@@ -95,7 +95,7 @@ class Algorithm(RockheadAlgorithm):
         grid = dem_grid(dem, model.site.crs, run.optional_number("CELL_SIZE"))
         index, field = read_table(run, "SHEETS"), run.text("NAME_FIELD")
         names = texts(index.column(field)) if field else [str(row + 1) for row in range(len(index))]
-        sheets = index_sheets(names, index.geometries(grid.crs))
+        sheets = index_sheets(names, outlines_in(index.geometries(), index.crs, grid.crs))
 
         settings = SheetSettings(
             folder, grid, run.optional_number("MAX_DISTANCE"), _identity(model_path(run))

@@ -18,6 +18,7 @@ from qgis.core import (
 )
 
 import support
+from rockhead.algorithms.geodata.map_area import outlines_in
 from rockhead.algorithms.products.sheet_index import index_sheets
 
 QUARTERS = [
@@ -69,6 +70,15 @@ def test_sheets_from_tiles_equal_the_whole_map_and_bad_ones_are_tabled(run, inpu
         ("..", "sheet", "made"),
     ]
     assert "off the DEM" in rows[0]["reason"] and "no outline" in rows[2]["reason"]
+
+
+def test_sheets_drawn_in_degrees_leave_no_gap_where_corners_are_not_shared():
+    north = shapely.box(-88.5, 42, -88, 42.1)
+    south = [shapely.box(west, 41.9, west + 0.25, 42) for west in (-88.5, -88.25)]
+    shapes = np.array([north, *south, None, shapely.box(0, 95, 1, 96)])
+    *moved, blank, nowhere = outlines_in(shapes, hillside.DEGREES, hillside.UTM)
+    assert blank is None and nowhere is None
+    assert shapely.union_all(shapely.buffer(moved, 0.01)).interiors[:] == []
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -205,6 +205,11 @@ def read_map_request(
     area = _read_area(run, dem, crs)
     if isinstance(design, Raster) and not design.overlaps(area.grid):
         raise RockheadError(f"The design surface '{design.name}' is off the map: check its CRS.")
+    for covariate in covariates:
+        if not covariate.overlaps(area.grid):
+            run.feedback.pushWarning(
+                tr("The covariate '{}' is off the map: check its CRS.").format(covariate.name)
+            )
     return MapRequest(dem, area, RockheadMaps(kinds, read_percentages(run), design), paths)
 
 
@@ -226,11 +231,14 @@ def _read_design(run: Run, dem: "Raster", wanted: bool) -> "float | Raster | Non
 
 
 def _read_area(run: Run, dem: "Raster", crs: str) -> "MapArea":
-    from ...geodata.map_area import dem_grid, map_area, merged_polygons
+    from ...geodata.map_area import dem_grid, map_area, merged_polygons, outlines_in
     from .tables import read_table
 
     grid = dem_grid(dem, crs, run.optional_number("CELL_SIZE"))
-    mask = merged_polygons(read_table(run, "MASK").geometries(grid.crs)) if run.given("MASK") else None
+    mask = None
+    if run.given("MASK"):
+        table = read_table(run, "MASK")
+        mask = merged_polygons(outlines_in(table.geometries(), table.crs, grid.crs))
     extent = _read_extent(run, grid, dem) if run.given("EXTENT") else None
     return map_area(grid, extent, mask, run.optional_number("MAX_DISTANCE"))
 

@@ -65,11 +65,14 @@ def at_face_value(parameters: Parameters, holes: Observations, rows: np.ndarray)
     return Settled(rows, evidence, Neighbours(holes.points[rows, :2]))
 
 
-def settle(parameters: Parameters, holes: Observations, progress: Progress) -> Settled:
+def settle(
+    parameters: Parameters, holes: Observations, progress: Progress, learning: bool = False
+) -> Settled:
     """Weigh each hole against its neighbours.
 
     A short hole becomes the noisy observation that moves the prediction at it just as its lower bound
-    does (expectation propagation, Minka 2001). A hole that disagrees with the others gets more noise.
+    does (expectation propagation, Minka 2001). A hole that disagrees with the others gets more noise; but while
+    `learning` the parameters only a gross outlier does, or each hole would have picked its own neighbours.
     """
     settled = at_face_value(parameters, holes, _informative(parameters, holes, progress))
     holes, evidence = holes.subset(settled.rows), settled.evidence
@@ -90,7 +93,7 @@ def settle(parameters: Parameters, holes: Observations, progress: Progress) -> S
         evidence.noise[short] = 1 / (old + new)
         if sweep == 1:
             apart = settled.members(holes.points[:, :2], _apart(holes), progress)
-            doubt = _doubt(parameters, holes, settled.krige(parameters, holes, progress, apart))
+            doubt = _doubt(parameters, holes, settled.krige(parameters, holes, progress, apart), learning)
             evidence.noise[:] += doubt
     return settled
 
@@ -137,11 +140,12 @@ def _lower_bound(others: Estimate, bound: np.ndarray) -> tuple[np.ndarray, np.nd
     return np.maximum(others.centre + sd / (hazard - score), bound), others.variance * (1 - gain) / gain
 
 
-def _doubt(parameters: Parameters, holes: Observations, others: Estimate) -> np.ndarray:
+def _doubt(parameters: Parameters, holes: Observations, others: Estimate, gross_only: bool) -> np.ndarray:
     """Extra noise: that of a Student-t nugget, and for a gross error enough to silence the hole."""
     nugget = parameters.covariance.nugget
     surprise = nugget / others.variance * (_errors(parameters, holes, others) ** 2 - 1)
     gross = np.maximum(gross_errors(parameters, holes, others) - (GROSS - 1), 0)
     return (
-        nugget * np.where(holes.reached, surprise, 0) / (_NOISE_TAILS + 1) + 10 * others.variance * gross**2
+        nugget * np.where(holes.reached & (not gross_only), surprise, 0) / (_NOISE_TAILS + 1)
+        + 10 * others.variance * gross**2
     )

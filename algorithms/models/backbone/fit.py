@@ -51,7 +51,7 @@ def fit_backbone(holes: Boreholes, seed: int, progress: Progress) -> BackboneFit
     unknowns = np.zeros(prior.size)
     for steps, part in progress.part(0, 0.5).each((4, 6)):
         parameters = prior.parameters(unknowns)
-        trials = Trials(prior, seen, settle(parameters, seen, part), parameters, seed)
+        trials = Trials(prior, seen, settle(parameters, seen, part, learning=True), parameters, seed)
         unknowns, gradients = trials.improve(unknowns, steps, part)
 
     held_out = np.empty((len(Estimate._fields), len(holes)))

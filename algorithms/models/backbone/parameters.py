@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_CROSS = np.array([[-2], [-2], [-2], [1], [1]], np.float32)  # |a - b|² = -2 a·b + 1 |b|² + |a|² 1
+
 
 @dataclass(frozen=True)
 class Warp:
@@ -36,32 +38,33 @@ class Warp:
 
 @dataclass(frozen=True)
 class Covariance:
-    """An exponential of sill 1 and a constant, over a distance that counts difference in ground level too."""
+    """1 / (1 + distance), over a distance that counts difference in ground level too.
+
+    It is a mixture of exponentials of all ranges, and costs a third as much as one of them.
+    """
 
     axes: np.ndarray  # (3, 3): x, y and ground in metres, to units of the range
-    constant: float
     nugget: float
 
     @property
     def sill(self) -> float:
-        return 1 + self.constant + self.nugget
+        return 1 + self.nugget
 
     def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Points (..., n, 3) and (..., m, 3), in metres from a near origin, to float32 (..., n, m)."""
-        near, far = (first @ self.axes).astype(np.float32), (second @ self.axes).astype(np.float32)
-        distance = _lift(near, True) @ _lift(far, False).swapaxes(-1, -2)
+        near = self._lifted(first)[..., [0, 1, 2, 4, 3], :] * _CROSS
+        distance = near.swapaxes(-1, -2) @ self._lifted(second)
         np.sqrt(np.abs(distance, out=distance), out=distance)
-        shared = np.exp(np.negative(distance, out=distance), out=distance)
-        shared += np.float32(self.constant)
-        return shared
+        distance += 1
+        return np.reciprocal(distance, out=distance)
 
-
-def _lift(points: np.ndarray, first: bool) -> np.ndarray:
-    """Five columns whose products across two sets are squared distances: one matrix product gives all."""
-    lifted = np.ones((*points.shape[:-1], 5), np.float32)
-    lifted[..., :3] = -2 * points if first else points
-    lifted[..., 3 if first else 4] = np.einsum("...i,...i->...", points, points)
-    return lifted
+    def _lifted(self, points: np.ndarray) -> np.ndarray:
+        """Rows of x, y, z, squared length and 1, so that one matrix product gives all distances."""
+        lifted = np.empty((*points.shape[:-2], 5, points.shape[-2]), np.float32)
+        scaled = np.matmul(self.axes, points.swapaxes(-1, -2), out=lifted[..., :3, :], dtype=np.float32)
+        lifted[..., 3, :] = np.einsum("...ij,...ij->...j", scaled, scaled)
+        lifted[..., 4, :] = 1
+        return lifted
 
 
 @dataclass(frozen=True)

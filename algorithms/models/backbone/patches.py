@@ -11,8 +11,8 @@ import numpy as np
 
 from .neighbours import Neighbours
 
-_REACH = 1.8  # a patch's radius over the half-width of its square, whose corners are at 1.41
-_HOLES_WITHIN = 9  # a square is split until its patch holds fewer
+_REACH = 2.25  # a patch's radius over the half-width of its square, whose corners are at 1.41
+_HOLES_WITHIN = 14  # a square is split until its patch holds fewer
 _SMALLEST = 2.0  # metres
 _CORNERS = np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
 

@@ -10,9 +10,8 @@ from .parameters import Covariance, Parameters, Spread, Warp
 
 # The mean and SD of each unknown; of its logarithm where it must be positive.
 COVARIANCE = {
-    "nugget": (-2.7, 1.5),
-    "range": (1.2, 1.0),
-    "constant": (-0.7, 1.0),
+    "nugget": (-1.5, 1.5),
+    "range": (2.0, 1.0),
     "ground": (-1.5, 1.5),
     "stretch": (0.0, 0.4),
     "shear": (0.0, 0.4),
@@ -69,12 +68,13 @@ class Prior:
         even = np.sqrt(1 + stretch**2 + shear**2)
         axes = np.array([[even + stretch, shear, 0], [shear, even - stretch, 0], [0, 0, 0]]) / self.spacing
         axes[2, 2] = size["ground"] / self.relief
+        variance_power = max(value["variance power"], 0.4)
         return Parameters(
             Warp(self.typical, self.step, (size["shift"] + 0.01) * (self.typical + self.step)),
-            Covariance(axes / size["range"], size["constant"], size["nugget"]),
+            Covariance(axes / size["range"], size["nugget"] / size["range"]),
             Spread(
-                size["factor"] * 1.2,
-                max(value["variance power"], 0.4),
+                size["factor"] * 0.7 * size["range"] ** (variance_power / 2),
+                variance_power,
                 max(value["scatter power"], 0.0),
                 size["scatter floor"],
             ),

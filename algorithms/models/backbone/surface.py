@@ -10,7 +10,7 @@ from .local import Estimate, Evidence, combine, estimate
 from .parameters import Parameters
 from .patches import Patches
 
-_CHUNK = 4096  # places at a time, so that the arrays stay in the processor's cache
+_CHUNK = 3000  # places at a time, so that the arrays stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,11 @@ class Backbone:
         return covariance.between(points(first) - origin, points(second) - origin) / covariance.sill
 
     def _blend(self, at: Locations) -> np.ndarray:
-        covariance, evidence, targets = self.parameters.covariance, self.evidence, points(at)
+        covariance, evidence, targets = (
+            self.parameters.covariance,
+            self.evidence,
+            np.array([*at.xy.T, at.ground]),
+        )
         blended, total = np.zeros((3, len(at)), np.float32), np.zeros(len(at), np.float32)
         for patch, rows, share in self.patches.over(at.xy) if len(at) else ():
             members = self.patches.members[patch, None]
@@ -41,10 +45,10 @@ class Backbone:
             residual = evidence.residual[members.T].astype(np.float32)
             for start in range(0, len(rows), _CHUNK):
                 part, weight = rows[start : start + _CHUNK], share[start : start + _CHUNK].astype(np.float32)
-                shared = covariance.between(holes, targets.take(part, axis=0) - origin)
+                shared = covariance.between(holes, (targets.take(part, axis=1) - origin.T).T)
                 for layer, values in zip(blended, combine(inverse @ shared, shared, residual), strict=True):
-                    layer[part] += values * weight
-                total[part] += weight
+                    np.add.at(layer, part, values * weight)
+                np.add.at(total, part, weight)
         return blended / total
 
 

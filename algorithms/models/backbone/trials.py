@@ -12,7 +12,6 @@ from .prior import COVARIANCE, Prior
 
 MOST_TRIALS = 2400
 GAP = 12
-POWER = 0.5
 _NUDGE = 0.02
 _LIMIT = 5.0  # prior SDs
 
@@ -28,7 +27,9 @@ class Trials:
         self.rows = settled.rows[np.resize(random.permutation(len(settled.rows)), count)]
         self.targets = holes.subset(self.rows)
         xy = self.targets.points[:, :2]
-        gap = settled.neighbours.reach(xy, min(GAP, len(settled.rows) // 3) + 1) * random.random(count)
+        gap = settled.neighbours.reach(
+            xy, min(int(np.clip(len(settled.rows) / 25, GAP, 60)), len(settled.rows) // 3) + 1
+        ) * random.random(count)
         hidden = np.maximum(gap * (np.arange(count) >= count // 2), min(TOGETHER, prior.spacing / 4))
         self.members = settled.neighbours.of(xy, hidden)
         self.prior, self.evidence = prior, evidence
@@ -37,8 +38,7 @@ class Trials:
         # How far beyond its end each short hole puts rock.
         self.beyond = evidence.residual[used] - _residual(current, self.used)
         self._solved: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
-        self.weight = np.ones(count)
-        self.weight *= min(len(settled.rows), count) / self.weight.sum()
+        self.weight = min(len(settled.rows) / count, 1.0)
 
     def losses(self, unknowns: np.ndarray) -> np.ndarray:
         """Each trial's negative log likelihood, weighted so that a hole counts once."""
@@ -50,16 +50,10 @@ class Trials:
             self.place.reshape(*self.members.shape, 1)
         ]
         combined = combine(*self._solved[key], residual)[..., 0]
-        predicted = self.predicted = estimate(parameters, combined, targets.terms @ parameters.drift)
+        predicted = estimate(parameters, combined, targets.terms @ parameters.drift)
         error = (parameters.warp(targets.depth) - predicted.centre) / predicted.spread
         density = np.log(predicted.spread / parameters.warp.slope(targets.depth))
         return self.weight * (error_loss(error, targets.reached) + density * targets.reached)
-
-    def emphasise(self, unknowns: np.ndarray) -> None:
-        self.losses(unknowns)
-        warp = self.prior.parameters(unknowns).warp
-        metres = (self.predicted.spread / warp.slope(warp.depth(self.predicted.centre))) ** POWER
-        self.weight = metres * self.weight.sum() / metres.sum()
 
     def gradients(self, unknowns: np.ndarray, progress: Progress) -> np.ndarray:
         """A row per trial. The covariance's unknowns come last, so that the rest share one solve."""
@@ -77,7 +71,6 @@ class Trials:
 
     def improve(self, unknowns: np.ndarray, steps: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
         """Newton steps towards the most probable unknowns. Returns them, and the last gradients."""
-        self.emphasise(unknowns)
         best = self._objective(unknowns)
         for _ in progress.each(range(steps)):
             gradients = self.gradients(unknowns, progress)
@@ -89,7 +82,7 @@ class Trials:
                 if gain > 0:
                     unknowns, best = trial, best - gain
                     break
-            if gain < 0.05 + 2e-4 * self.weight.sum():
+            if gain < 0.05 + 2e-4 * self.weight * len(self.rows):
                 break
         return unknowns, gradients
 

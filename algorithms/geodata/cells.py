@@ -43,9 +43,17 @@ class Column:
 
     def refuse(self, row: int, problem: str) -> RockheadError:
         """The error for a row, counted from 0. `problem` finishes "… holds 'x', which"."""
-        hole = f" ({self.ids[row]})" if self.ids is not None and self.ids[row] else ""
-        value = str(self.values[row])[:60]
-        return RockheadError(f"Column '{self.name}', row {row + 1}{hole}, holds '{value}', which {problem}.")
+        place, value = row_name(row, self.ids), _text(self.values[row])[:60]
+        return RockheadError(f"Column '{self.name}', {place}, holds '{value}', which {problem}.")
+
+
+def row_name(row: int, ids: Sequence[str] | None) -> str:
+    """As in "row 3 (BH7)". Rows are shown counted from 1, below the heading."""
+    return f"row {row + 1}" + (f" ({ids[row][:60]})" if ids is not None and ids[row] else "")
+
+
+def unit_symbol(unit: float) -> str:
+    return "m" if unit == 1 else "ft"
 
 
 def texts(column: Column) -> list[str]:

@@ -1,6 +1,7 @@
 """What became of each row of a table of boreholes. No row vanishes."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,6 +21,23 @@ class Note:
 
     def __str__(self) -> str:
         return f"{self.cause} ({self.detail})" if self.detail else self.cause
+
+
+class Ledger:
+    """The notes made while rows are checked, and which rows are still in."""
+
+    def __init__(self, count: int) -> None:
+        self.kept = np.ones(count, bool)
+        self.notes: dict[int, tuple[Note, ...]] = {}
+
+    def flag(self, rows: np.ndarray, cause: str, detail: Callable[[int], str] = lambda _row: "") -> None:
+        for row in np.flatnonzero(rows & self.kept).tolist():
+            self.notes[row] = (*self.notes.get(row, ()), Note(cause, detail(row)))
+
+    def leave_out(self, rows: np.ndarray, cause: str, detail: Callable[[int], str] = lambda _row: "") -> None:
+        for row in np.flatnonzero(rows & self.kept).tolist():
+            self.notes[row] = (Note(cause, detail(row)),)
+        self.kept &= ~rows
 
 
 @dataclass(frozen=True)

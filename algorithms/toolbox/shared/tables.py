@@ -152,7 +152,8 @@ def write_table(
         kind, values = _typed(column)
         fields.append(QgsField(column_name, kind))
         cells.append(values)
-    features, progress = [], run.progress
+    features: list[QgsFeature] = []
+    progress = run.progress
     for row, shape, *added in zip(
         table.rows, table.shapes if shapes is None else shapes, *cells, strict=True
     ):

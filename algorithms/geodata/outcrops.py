@@ -1,6 +1,7 @@
 """Mapped outcrops, and the few points by which they inform a fit."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import shapely
@@ -63,7 +64,7 @@ def outcrop_points(outcrops: Outcrops, holes: Boreholes) -> np.ndarray:
 def with_outcrop_points(holes: Boreholes, xy: np.ndarray, ground: np.ndarray) -> Boreholes:
     """The holes, followed by the points as rock at depth 0."""
     count = len(xy)
-    added = {"ids": np.full(count, "outcrop"), "xy": xy, "ground": ground, "depth": np.zeros(count)}
+    added: dict[str, Any] = {"ids": np.full(count, "outcrop"), "xy": xy, "ground": ground, "depth": np.zeros(count)}
     added |= {"reached": np.ones(count, bool), "outcrop": np.ones(count, bool)}
     return replace(holes, **{name: np.concatenate([getattr(holes, name), added[name]]) for name in added})
 
@@ -86,7 +87,10 @@ def _inside(areas: shapely.Geometry, spacing: float) -> np.ndarray:
     west, south, east, north = areas.bounds
     spacing = max(spacing, np.sqrt((east - west) * (north - south) / MOST_CANDIDATES))
     x, y = np.meshgrid(
-        *(np.arange(low // spacing + 0.5, high / spacing) * spacing for low, high in ((west, east), (south, north)))
+        *(
+            np.arange(low // spacing + 0.5, high / spacing) * spacing
+            for low, high in ((west, east), (south, north))
+        )
     )
     return np.column_stack([x.ravel(), y.ravel()])[shapely.contains_xy(areas, x.ravel(), y.ravel())]
 

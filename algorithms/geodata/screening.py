@@ -182,15 +182,19 @@ def _ground(
 ) -> np.ndarray:
     """The collar where there is one to believe, and otherwise the DEM."""
     off = np.isnan(heights)
-    ledger.leave_out(off & np.isnan(collar), "off the DEM, with no collar level" if has_dem else "no collar level")
+    ledger.leave_out(
+        off & np.isnan(collar), "off the DEM, with no collar level" if has_dem else "no collar level"
+    )
     ledger.flag(off & has_dem, "off the DEM")
     far, gross = difference_limits(differences[ledger.kept & np.isfinite(differences)])
     mistyped = np.abs(differences) > gross
     ledger.flag(
         np.abs(differences) > far,
         "collar far from the DEM",
-        lambda row: f"{levels.above_or_below(differences[row])} it"
-        + ("; its depth is taken from the DEM's level" if mistyped[row] else ""),
+        lambda row: (
+            f"{levels.above_or_below(differences[row])} it"
+            + ("; its depth is taken from the DEM's level" if mistyped[row] else "")
+        ),
     )
     return np.where(np.isnan(collar) | mistyped, heights, collar)
 
@@ -206,7 +210,9 @@ def _distinct_rows(values: np.ndarray, ids: list[str], ledger: Ledger) -> np.nda
     repeats[1:] = (values[rows[1:]] == values[rows[:-1]]).all(axis=1)
     original = np.full(len(ids), -1)
     original[rows[repeats]] = rows[~repeats][np.cumsum(~repeats) - 1][repeats]
-    ledger.leave_out(original >= 0, "duplicate", lambda row: f"counted once, as {row_name(original[row], ids)}")
+    ledger.leave_out(
+        original >= 0, "duplicate", lambda row: f"counted once, as {row_name(original[row], ids)}"
+    )
     rows = rows[~repeats]
     ledger.flag(_shared(values[:, 0] + 1j * values[:, 1], rows), "duplicate position with a different log")
     ledger.flag(_shared(id_rank, rows) & (np.array(ids) != ""), "duplicate id")

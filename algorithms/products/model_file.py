@@ -17,6 +17,7 @@ import numpy as np
 from ..errors import RockheadError
 from ..geodata.boreholes import Locations, Surroundings
 from ..geodata.files import replacing
+from ..models.exposed import ExposedModel
 from ..models.interface import Model
 from .records import ARRAY_KINDS, Decoder, Encoder, Kinds
 from .site_model import SiteModel
@@ -48,7 +49,7 @@ class UnknownSurroundings:
 def _kinds() -> Kinds:
     from ..models.methods import MODELS
 
-    return {Model: MODELS, Surroundings: {"names": UnknownSurroundings}}
+    return {Model: MODELS | {"exposed": ExposedModel}, Surroundings: {"names": UnknownSurroundings}}
 
 
 def save_model(site_model: SiteModel, path: Path) -> None:

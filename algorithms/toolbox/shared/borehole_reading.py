@@ -52,7 +52,9 @@ def read(run: Run) -> BoreholeInput:
     scale = terrain_scale(dem) if dem else None
     _check_covariates(run, covariates, screened.holes.xy, screened.crs)
     site = Site(
-        replace(screened.holes, surroundings=open_surroundings(screened.crs, dem, scale, covariates, run.progress)),
+        replace(
+            screened.holes, surroundings=open_surroundings(screened.crs, dem, scale, covariates, run.progress)
+        ),
         screened.crs,
         screened.outcomes,
         screened.collar_minus_dem,
@@ -186,4 +188,6 @@ def _sum_up(run: Run, site: Site) -> None:
         f"{unit_symbol(site.vertical_unit)}, at {len(site.collar_minus_dem):,} holes."
     )
     if abs(median) > NOTABLE_OFFSET:
-        run.progress.warn("If that is a difference of datum, set COLLAR_OFFSET: it shifts every mapped depth.")
+        run.progress.warn(
+            "If that is a difference of datum, set COLLAR_OFFSET: it shifts every mapped depth."
+        )

@@ -23,6 +23,7 @@ from qgis.PyQt.QtCore import QMetaType, QVariant
 from ...errors import RockheadError
 from ...geodata.cells import Column, numbers, texts
 from ...geodata.crs import transform
+from .destinations import check_not_overwritten
 from .raster_inputs import wkt
 from .run import Run
 
@@ -121,6 +122,7 @@ class Table:
 def read_table(run: Run, name: str) -> Table:
     """The feature source parameter `name`. Rows with invalid or missing geometry are kept."""
     source, progress = run.source(name), run.progress
+    check_not_overwritten(run, name)
     too_many = RockheadError(f"'{source.sourceName()}' has over {MAX_ROWS:,} rows: select a part of it.")
     if source.featureCount() > MAX_ROWS:
         raise too_many

@@ -28,8 +28,16 @@ def checked(layer: QgsVectorLayer, typical_error: float, unit: str) -> None:
     ]
     rules += [
         ("residual IS NULL AND status <> 'left out'", tr("Stopped short of rock"), short_hole()),
-        ("status = 'flagged'", tr("Flagged: see its reason"), marker("square", "#00000000", 3.6, "#d7191c", 0.3)),
-        ("status = 'left out'", tr("Left out: see its reason"), marker("cross_fill", "#252525", 3, "white", angle=45)),
+        (
+            "status = 'flagged'",
+            tr("Flagged: see its reason"),
+            marker("square", "#00000000", 3.6, "#d7191c", 0.3),
+        ),
+        (
+            "status = 'left out'",
+            tr("Left out: see its reason"),
+            marker("cross_fill", "#252525", 3, "white", angle=45),
+        ),
     ]
     set_rules(layer, rules)
 

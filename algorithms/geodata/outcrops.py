@@ -64,9 +64,15 @@ def outcrop_points(outcrops: Outcrops, holes: Boreholes) -> np.ndarray:
 def with_outcrop_points(holes: Boreholes, xy: np.ndarray, ground: np.ndarray) -> Boreholes:
     """The holes, followed by the points as rock at depth 0."""
     count = len(xy)
-    added: dict[str, Any] = {"ids": np.full(count, "outcrop"), "xy": xy, "ground": ground, "depth": np.zeros(count)}
+    added: dict[str, Any] = {
+        "ids": np.full(count, "outcrop"),
+        "xy": xy,
+        "ground": ground,
+        "depth": np.zeros(count),
+    }
     added |= {"reached": np.ones(count, bool), "outcrop": np.ones(count, bool)}
-    return replace(holes, **{name: np.concatenate([getattr(holes, name), added[name]]) for name in added})
+    added = {name: np.concatenate([getattr(holes, name), column]) for name, column in added.items()}
+    return replace(holes, **added)
 
 
 def ground_from_nearest(known_xy: np.ndarray, known: np.ndarray, xy: np.ndarray) -> np.ndarray:

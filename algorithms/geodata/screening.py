@@ -29,6 +29,7 @@ class BoreholeColumns:
     reached: Column | None = None
     collar: Column | None = None
     several_points: np.ndarray | None = None  # true for a multipoint, of which the first is taken
+    moves: np.ndarray | None = None  # (n, 2): metres from an inclined hole's collar to its position
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,13 @@ def screen(
     rock, reached = _read_rock(columns, levels, ledger)
     progress.check()
     collar = _read_collars(columns.collar, levels, ledger)
+    if dem and columns.moves is not None and columns.moves.any():
+        # An inclined hole's pick lies under other ground than its collar. Its level holds.
+        rise = np.nan_to_num(heights - dem.sample(xy - columns.moves, crs)) * columns.moves.any(axis=1)
+        if not columns.rock_is_level:
+            rise = np.fmax(rise, -np.abs(rock))
+            rock = rock + rise
+        collar = collar + rise
     progress.check()
     cell = float(dem.cell_metres().max()) if dem else 0.0
     if dem and columns.collar:

@@ -37,7 +37,7 @@ class FittedSite:
         return found | {name: found[name] / self.site.vertical_unit for name in ("RMSE", "MAE", "CRPS")}
 
     def row_columns(self) -> dict[str, np.ndarray | list[str]]:
-        """What to add to each input row. The residual is logged minus held-out depth, where rock was logged."""
+        """What to add to each input row. The residual is logged minus held-out depth to rock."""
         holes, unit = self.site.holes, self.site.vertical_unit
         predicted = self.fit.held_out.mean()
         lengths = {
@@ -74,7 +74,9 @@ def fit_site(
     model = SiteModel(
         fit.model, site.crs, site.holes, site.terrain_scale, covariates, site.vertical_unit, provenance
     )
-    outcomes = site.outcomes.flagging(fit.outliers, Note("outlier", "it disagrees grossly with its neighbours"))
+    outcomes = site.outcomes.flagging(
+        fit.outliers, Note("outlier", "it disagrees grossly with its neighbours")
+    )
     return FittedSite(model, fit, outcomes, site.inputs, settings, versions, site.collar_minus_dem)
 
 

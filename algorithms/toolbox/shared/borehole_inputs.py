@@ -112,9 +112,7 @@ def _add_levels(algorithm: RockheadAlgorithm) -> None:
     double = Qgis.ProcessingNumberParameterType.Double
     algorithm.add(
         unit_parameter("BOREHOLE_UNITS", tr("Vertical unit of the boreholes")),
-        tr(
-            "Of depths and levels. Unset means metres; it must be set if the DEM's CRS or band is in feet."
-        ),
+        tr("Of depths and levels. Unset means metres; it must be set if the DEM's CRS or band is in feet."),
         advanced=True,
     )
     add_dem_units_parameter(algorithm)

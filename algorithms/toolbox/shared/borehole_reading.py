@@ -18,6 +18,7 @@ from ...geodata.screening import BoreholeColumns, screen
 from ...geodata.surroundings import open_surroundings
 from ...geodata.terrain import terrain_scale
 from ...products.site import Site
+from .inclined_holes import moves_so_far
 from .raster_inputs import VERTICAL_UNITS, read_covariates, read_dem
 from .run import Run
 from .tables import Table, read_table
@@ -110,6 +111,7 @@ def _columns(run: Run, table: Table, dem: Raster | None) -> BoreholeColumns:
         reached=column("REACHED_FIELD"),
         collar=column("GROUND_FIELD"),
         several_points=table.has_several_points(),
+        moves=moves_so_far(table),
     )
 
 

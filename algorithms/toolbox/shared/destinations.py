@@ -42,7 +42,8 @@ def check_not_overwritten(run: Run, name: str) -> None:
 def _output_files(run: Run) -> list[Path]:
     """Those named by the user, as opposed to temporary outputs and tables in databases."""
     values = (
-        _plain(run.parameters.get(output.name())) for output in run.algorithm.destinationParameterDefinitions()
+        _plain(run.parameters.get(output.name()))
+        for output in run.algorithm.destinationParameterDefinitions()
     )
     return [
         Path(value).resolve()

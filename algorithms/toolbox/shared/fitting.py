@@ -59,10 +59,14 @@ class FittingAlgorithm(RockheadAlgorithm):
         request = read_map_request(run, site.dem, site.crs, site.covariates)
         settings = {"Method": self.displayName()} | dict(_in_words(run, name) for name in self._setting_names)
         share = 0.5 if request else 0.9
-        fitted = fit_site(site, method, given.seed, settings, versions(self.libraries), run.progress.part(0, share))
+        fitted = fit_site(
+            site, method, given.seed, settings, versions(self.libraries), run.progress.part(0, share)
+        )
         results: dict[str, Any] = _announce(run, fitted)
         # The maps come first: they are what a user may cancel, and then nothing has been written.
-        results |= write_maps(run, request, fitted.site, site.holes.surroundings, run.progress.part(share, 0.95))
+        results |= write_maps(
+            run, request, fitted.site, site.holes.surroundings, run.progress.part(share, 0.95)
+        )
         return results | _write_fit(run, fitted, given.table)
 
 
@@ -76,7 +80,9 @@ def add_fit_outputs(algorithm: RockheadAlgorithm) -> None:
         ),
     )
     algorithm.add(
-        QgsProcessingParameterFileDestination("OUTPUT_REPORT", tr("Report"), tr("HTML files (*.html)"), None, True),
+        QgsProcessingParameterFileDestination(
+            "OUTPUT_REPORT", tr("Report"), tr("HTML files (*.html)"), None, True
+        ),
         tr("One HTML file that says how far to trust the map, and why."),
     )
     algorithm.add(
@@ -118,9 +124,9 @@ def _announce(run: Run, fitted: "FittedSite") -> dict[str, float | None]:
         progress.warn(f"Flagged as outliers, and kept: {len(outliers):,} ({names}).")
     scores, unit = fitted.scores(), unit_symbol(fitted.site.vertical_unit)
     progress.say(
-        f"At {holes.scored.sum():,} held-out holes that reached rock, depth is out by {scores['MAE']:.2f} {unit} "
-        f"on average (RMSE {scores['RMSE']:.2f} {unit}), and {100 * scores['COVERAGE_90']:.0f} % lie within "
-        "their 90 % interval."
+        f"At {holes.scored.sum():,} held-out holes that reached rock, depth is out by "
+        f"{scores['MAE']:.2f} {unit} on average (RMSE {scores['RMSE']:.2f} {unit}), and "
+        f"{100 * scores['COVERAGE_90']:.0f} % lie within their 90 % interval."
     )
     return {name: score if math.isfinite(score) else None for name, score in scores.items()}
 

@@ -27,7 +27,7 @@ _PIECES = (
     r"gravel|cobble|boulder|fragment|clast|chipping|piece|corestone|(?:rock)?fill|rubble|sett|scree|block"
 )
 
-_MATERIAL = re.compile(rf"\b(?:(?P<rock>{_ROCKS})|{_SOILS})s?\b(?![- ](?:sized?|grained|rich|bound))", re.I)
+_MATERIAL = re.compile(rf"\b(?=\w{{3}})(?:(?P<rock>{_ROCKS})|{_SOILS})s?\b(?![- ](?:sized?|grained|rich|bound))", re.I)
 _NOT_NATURAL = re.compile(
     r"^\W*(?:\w+ )?(?:made ?ground|fill|topsoil)\b|[(\[](?:made ?ground|fill)[)\]]", re.I
 )
@@ -97,10 +97,10 @@ def _is_in_place(before: str, after: str) -> bool | None:
 
 def _principal_material(text: str) -> re.Match[str] | None:
     """The first in capitals, unless it is a lesser part or a formation in brackets; otherwise the first."""
-    materials = list(_MATERIAL.finditer(text))
-    if not materials:
-        return None
-    first = materials[0]
+    materials = _MATERIAL.finditer(text)
+    first = next(materials, None)
+    if first is None or first[0].isupper():
+        return first
     capitals = next((material for material in materials if material[0].isupper()), first)
     between = text[first.end() : capitals.start()]
     return first if _LESSER.search(between) or between.count("(") > between.count(")") else capitals

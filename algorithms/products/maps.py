@@ -1,5 +1,6 @@
 """Rasters from a model: any value that can be worked out for a cell, and the usual rockhead maps."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -84,7 +85,8 @@ class Mapper:
         self, products: Sequence[Product], progress: Progress, tags: Mapping[str, str] | None = None
     ) -> None:
         made = {
-            f"ROCKHEAD_{key.upper().replace(' ', '_')}": text for key, text in self.site.provenance.items()
+            "_".join(["ROCKHEAD", *re.findall(r"\w+", key.upper())]): text
+            for key, text in self.site.provenance.items()
         }
         made |= {"TIFFTAG_SOFTWARE": "Rockhead", "ROCKHEAD_MAPPED_ON": self.dem.name, **(tags or {})}
         outputs = [replace(item.output, tags={**made, **item.output.tags}) for item in products]

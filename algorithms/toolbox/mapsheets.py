@@ -18,12 +18,13 @@ from qgis.core import (
 )
 
 from ..errors import RockheadError
-from .shared.algorithm import RESOURCES, RockheadAlgorithm, tr
+from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.map_outputs import MAP_LIBRARIES, add_cell_parameters, map_kinds
 from .shared.model_inputs import add_model_parameter, model_path, read_model
 from .shared.raster_inputs import add_covariates_parameter, add_dem_units_parameter, open_dem, raster_layers
 from .shared.run import Run
 from .shared.styling import load
+from .shared.versions import versions
 
 
 class Algorithm(RockheadAlgorithm):
@@ -120,6 +121,4 @@ class Algorithm(RockheadAlgorithm):
 
 
 def _identity(model: Path) -> str:
-    """Of the model, and of the plugin's release, which its metadata states."""
-    release = (RESOURCES.parent / "metadata.txt").read_text(encoding="utf-8")
-    return hashlib.sha256(model.read_bytes() + release.encode()).hexdigest()
+    return f"{hashlib.sha256(model.read_bytes()).hexdigest()} {versions([])['Rockhead']}"

@@ -3,9 +3,11 @@
 from .interface import Model
 from .kriging import KrigingModel
 from .nxgboost import NXGBoostModel, PlainBoostingModel
+from .rvm import RVMModel
 
 MODELS: dict[str, type[Model]] = {
     "kriging": KrigingModel,
     "nxgboost": NXGBoostModel,
     "plain boosting": PlainBoostingModel,
+    "rvm": RVMModel,
 }

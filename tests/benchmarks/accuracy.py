@@ -14,11 +14,19 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.sites import load_site
 from rockhead.algorithms.models.distribution import Distribution
 from rockhead.algorithms.models.kriging import Kriging
+from rockhead.algorithms.models.nxgboost import NXGBoost
+from rockhead.algorithms.models.rvm import RVM
 from rockhead.algorithms.models.scores import covered, crps
 from rockhead.algorithms.progress import SILENT
 
 METHODS = {
+    "nxgboost": NXGBoost(),
+    "rvm": RVM(),
     "kriging": Kriging(),
+    "nxgboost+smogn": NXGBoost(smogn=True),
+    "nxgboost+tuning": NXGBoost(tune=True),
+    "published": NXGBoost.published(),
+    "published+smogn": replace(NXGBoost.published(), smogn=True),
 }
 SPLITS = ("fold", "block", "stopped")
 

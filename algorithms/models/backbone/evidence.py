@@ -42,21 +42,14 @@ class Settled:
     def krige(
         self, parameters: Parameters, at: Observations, progress: Progress, members: np.ndarray | None = None
     ) -> Estimate:
+        members = self.neighbours.of(at.points[:, :2], None, progress) if members is None else members
         parts = []
         for start in range(0, max(len(at.depth), 1), _CHUNK):
             progress.check()
             part = slice(start, start + _CHUNK)
-            near = self.neighbours.of(at.points[part, :2]) if members is None else members[part]
             drift = at.terms[part] @ parameters.drift
-            parts.append(krige(parameters, self.evidence, near, at.points[part], drift))
+            parts.append(krige(parameters, self.evidence, members[part], at.points[part], drift))
         return Estimate(*np.hstack(parts))
-
-    def members(self, xy: np.ndarray, hidden: float, progress: Progress) -> np.ndarray:
-        parts = []
-        for part in np.array_split(xy, len(xy) // _CHUNK + 1):
-            progress.check()
-            parts.append(self.neighbours.of(part, hidden))
-        return np.vstack(parts)
 
 
 def at_face_value(parameters: Parameters, holes: Observations, rows: np.ndarray) -> Settled:
@@ -71,14 +64,14 @@ def settle(
     """Weigh each hole against its neighbours.
 
     A short hole becomes the noisy observation that moves the prediction at it just as its lower bound
-    does (expectation propagation, Minka 2001). A hole that disagrees with the others gets more noise; but while
-    `learning` the parameters only a gross outlier does, or each hole would have picked its own neighbours.
+    does (expectation propagation, Minka 2001). A hole that disagrees with the others gets more noise. While
+    `learning` the parameters only a gross outlier does, or each hole would pick its own neighbours.
     """
     settled = at_face_value(parameters, holes, _informative(parameters, holes, progress))
     holes, evidence = holes.subset(settled.rows), settled.evidence
     logged, drift = parameters.warp(holes.depth), holes.terms @ parameters.drift
     short = np.flatnonzero(~holes.reached)
-    bounds, members = holes.subset(short), _others(settled, short)
+    bounds, members = holes.subset(short), _others(settled, short, progress)
     evidence.noise[short] = 1e3
     doubt = np.zeros(len(logged))
     for sweep in range(_SWEEPS):
@@ -92,7 +85,7 @@ def settle(
         )
         evidence.noise[short] = 1 / (old + new)
         if sweep == 1:
-            apart = settled.members(holes.points[:, :2], _apart(holes), progress)
+            apart = settled.neighbours.of(holes.points[:, :2], _apart(holes), progress)
             doubt = _doubt(parameters, holes, settled.krige(parameters, holes, progress, apart), learning)
             evidence.noise[:] += doubt
     return settled
@@ -126,8 +119,8 @@ def _informative(parameters: Parameters, holes: Observations, progress: Progress
     return np.setdiff1d(np.arange(len(holes.depth)), short[idle])
 
 
-def _others(settled: Settled, rows: np.ndarray) -> np.ndarray:
-    members = settled.neighbours.of(settled.evidence.points[rows, :2])
+def _others(settled: Settled, rows: np.ndarray, progress: Progress) -> np.ndarray:
+    members = settled.neighbours.of(settled.evidence.points[rows, :2], None, progress)
     return np.where(members == rows[:, None], -1, members)
 
 

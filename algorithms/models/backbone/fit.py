@@ -1,6 +1,6 @@
 """Fitting the backbone, and predicting each hole without its fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,21 +8,31 @@ from ...geodata.boreholes import COVARIATE_PREFIX, Boreholes
 from ...progress import Progress
 from ..folds import random_folds
 from .drift import Drift
-from .evidence import GROSS, Observations, gross_errors, settle
+from .evidence import GROSS, Observations, Settled, gross_errors, settle
 from .local import Estimate
+from .parameters import Parameters
 from .patches import Patches
-from .prior import NAMES, Prior
+from .prior import Prior
 from .surface import Backbone, points
 from .trials import Trials
 
 FOLDS = 5
-TERRAIN_SD = 0.1
+
+
+@dataclass(frozen=True)
+class Part:
+    """What some of the holes say by themselves."""
+
+    parameters: Parameters
+    settled: Settled
 
 
 @dataclass(frozen=True)
 class BackboneFit:
     backbone: Backbone
+    seen: Observations
     folds: np.ndarray
+    parts: list[Part]  # without each fold in turn, and last with all the holes
     held_out: Estimate
     outliers: np.ndarray
 
@@ -39,34 +49,38 @@ class BackboneFit:
         }
 
 
-def fit_backbone(holes: Boreholes, seed: int, progress: Progress) -> BackboneFit:
-    at, folds = holes.locations, random_folds(holes.xy, FOLDS, seed)
+def fit_backbone(
+    holes: Boreholes, seed: int, progress: Progress, folds: np.ndarray | None = None
+) -> BackboneFit:
+    at, folds = holes.locations, random_folds(holes.xy, FOLDS, seed) if folds is None else folds
     drift = Drift.fit(at)
     seen = Observations(points(at), drift.terms(at), holes.depth, holes.reached)
-    names = [at.surroundings.names[column] for column in drift.columns]
-    prior = Prior.of(
-        seen, drift.scale[0], [0.5 if n.startswith(COVARIATE_PREFIX) else TERRAIN_SD for n in names]
-    )
+    covariate = [at.surroundings.names[column].startswith(COVARIATE_PREFIX) for column in drift.columns]
+    prior = Prior.of(seen, drift.scale[0], covariate)
 
+    # What a short hole stands for depends on the parameters, so the two are found in turn.
     unknowns = np.zeros(prior.size)
-    for steps, part in progress.part(0, 0.5).each((4, 6)):
+    for steps, stage in progress.part(0, 0.5).each((4, 6)):
         parameters = prior.parameters(unknowns)
-        trials = Trials(prior, seen, settle(parameters, seen, part, learning=True), parameters, seed)
-        unknowns, gradients = trials.improve(unknowns, steps, part)
+        trials = Trials(prior, seen, settle(parameters, seen, stage, learning=True), parameters, seed)
+        unknowns, gradients = trials.improve(unknowns, steps, stage)
 
-    held_out = np.empty((len(Estimate._fields), len(holes)))
-    for fold, part in progress.part(0.5, 0.9).each(range(folds.max() + 1)):
-        left_out = folds[trials.rows] == fold
-        undo = np.linalg.solve(
-            trials.curvature(gradients * ~left_out[:, None]), gradients[left_out].sum(axis=0)
-        )
-        undo[NAMES.index("shift")] = 0
-        parameters = prior.parameters(unknowns + np.clip(undo, -1, 1))
-        others = settle(parameters, seen.subset(folds != fold), part)
-        held_out[:, folds == fold] = others.krige(parameters, seen.subset(folds == fold), part)
+    parts = []
+    for fold, stage in progress.part(0.5, 0.9).each(range(folds.max() + 2)):
+        parameters = prior.parameters(trials.without(folds == fold, unknowns, gradients))
+        rows = np.flatnonzero(folds != fold)
+        settled = settle(parameters, seen.subset(rows), stage)
+        parts.append(Part(parameters, replace(settled, rows=rows[settled.rows])))
 
-    parameters = prior.parameters(unknowns)
-    evidence = settle(parameters, seen, progress).evidence
-    backbone = Backbone(parameters, drift, evidence, Patches.covering(evidence.points[:, :2]))
-    outliers = (gross_errors(parameters, seen, Estimate(*held_out)) > GROSS) & ~holes.outcrop
-    return BackboneFit(backbone, folds, Estimate(*held_out), outliers)
+    evidence, predicted = settled.evidence, held_out(parts, seen, folds, progress.part(0.9, 1))
+    backbone = Backbone(parameters, drift, evidence, Patches.covering(evidence.points[:, :2], progress))
+    outliers = (gross_errors(parameters, seen, predicted) > GROSS) & ~holes.outcrop
+    return BackboneFit(backbone, seen, folds, parts, predicted, outliers)
+
+
+def held_out(parts: list[Part], seen: Observations, folds: np.ndarray, progress: Progress) -> Estimate:
+    columns = np.empty((len(Estimate._fields), len(folds)))
+    for fold, stage in progress.each(range(folds.max() + 1)):
+        rows, part = folds == fold, parts[fold]
+        columns[:, rows] = part.settled.krige(part.parameters, seen.subset(rows), stage)
+    return Estimate(*columns)

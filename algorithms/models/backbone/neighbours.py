@@ -3,11 +3,13 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from ...progress import SILENT, Progress
+
 # The nearest holes, then the nearest of a quarter and of a sixteenth of them, spread evenly. In a gap the
 # nearest all come from one cluster, and the thinned ones bring in the other sides.
 COUNTS = (18, 6, 4)
 SIZE = sum(COUNTS)
-_MOST_HIDDEN = 60
+_MOST_HIDDEN = 60  # past these, the thinned holes stand in for the nearest
 
 
 class Neighbours:
@@ -23,15 +25,21 @@ class Neighbours:
         """The distance to the hole that is `rank`th nearest, or to the farthest."""
         return self.levels[0][0].query(xy, [min(rank, self.count)])[0][:, 0]
 
-    def of(self, xy: np.ndarray, hidden: np.ndarray | float | None = None) -> np.ndarray:
+    def of(
+        self, xy: np.ndarray, hidden: np.ndarray | float | None = None, progress: Progress = SILENT
+    ) -> np.ndarray:
         """`SIZE` row numbers for each place, ignoring holes within `hidden` metres. -1 stands for none."""
+        radius, parts = np.broadcast_to(-1.0 if hidden is None else hidden, len(xy)), []
+        for rows in np.array_split(np.arange(len(xy)), len(xy) // 5000 + 1):
+            progress.check()
+            parts.append(self._beyond(xy[rows], radius[rows]))
+        return np.vstack(parts)
+
+    def _beyond(self, xy: np.ndarray, radius: np.ndarray) -> np.ndarray:
         chosen = np.empty((len(xy), 0), np.int32)
-        radius = np.broadcast_to(-1.0 if hidden is None else hidden, len(xy))
         for (tree, rows), count in zip(self.levels, COUNTS, strict=True):
-            wanted = chosen.shape[1] + count + (0 if hidden is None else _MOST_HIDDEN // len(COUNTS))
-            if hidden is not None and not chosen.size:
-                wanted = count + _MOST_HIDDEN
-            distance, found = tree.query(xy, wanted)
+            hidden = tree.query_ball_point(xy, radius, return_length=True).max() if (radius >= 0).any() else 0
+            distance, found = tree.query(xy, chosen.shape[1] + count + min(hidden, _MOST_HIDDEN))
             found = np.append(rows, -1).astype(np.int32)[found]
             found[(distance <= radius[:, None]) | (found[:, :, None] == chosen[:, None, :]).any(axis=2)] = -1
             first = np.argsort(found < 0, axis=1, kind="stable")[:, :count]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...progress import Progress
 from .neighbours import Neighbours
 
 _REACH = 2.25  # a patch's radius over the half-width of its square, whose corners are at 1.41
@@ -27,7 +28,7 @@ class Patches:
     bounds: np.ndarray  # the root square's lower and upper corners
 
     @classmethod
-    def covering(cls, xy: np.ndarray) -> "Patches":
+    def covering(cls, xy: np.ndarray, progress: Progress) -> "Patches":
         places = Neighbours(np.unique(xy, axis=0))
         middle, half = (xy.min(axis=0) + xy.max(axis=0)) / 2, 16 * max(np.ptp(xy, axis=0).max(), 10)
         bounds = np.array([middle - half, middle + half])
@@ -39,7 +40,12 @@ class Patches:
             radii.append(np.full(np.sum(~split), _REACH * half))
             half /= 2
             squares = (squares[split, None] + half * _CORNERS).reshape(-1, 2)
-        return cls(np.vstack(centres), np.concatenate(radii), Neighbours(xy).of(np.vstack(centres)), bounds)
+        return cls(
+            np.vstack(centres),
+            np.concatenate(radii),
+            Neighbours(xy).of(np.vstack(centres), None, progress),
+            bounds,
+        )
 
     def over(self, xy: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Each patch that covers any of the places, with their rows and its weight at each."""

@@ -37,8 +37,8 @@ class Prior:
     drift: np.ndarray  # the mean and SD of each coefficient
 
     @classmethod
-    def of(cls, holes: Observations, ground_scale: float, drift_sd: list[float]) -> "Prior":
-        """`ground_scale` is the metres in a unit of the ground's term; `drift_sd` is for those after it."""
+    def of(cls, holes: Observations, ground_scale: float, covariate: list[bool]) -> "Prior":
+        """`ground_scale` is the metres in a unit of the ground's term; later ones are terrain, or `covariate`."""
         rock = holes.subset(holes.reached) if holes.reached.sum() >= 5 else holes
         xy, neighbours = rock.points[:, :2], Neighbours(rock.points[:, :2])
         rows = np.arange(0, len(xy), len(xy) // 5000 + 1)
@@ -49,7 +49,11 @@ class Prior:
         step = _usual_difference(rock.depth, rows, near, typical / 3 + 0.5) / 2**0.5
         relief = max(_usual_difference(rock.points[:, 2], rows, near, 0.0), step / 2)
         ground = ground_scale / step
-        drift = [(0.0, 1.0), (0.3 * ground, 0.5 * ground), *((0.0, sd) for sd in drift_sd)]
+        drift = [
+            (0.0, 1.0),
+            (0.3 * ground, 0.5 * ground),
+            *((0.0, 0.5 if flag else 0.1) for flag in covariate),
+        ]
         return cls(
             max(float(np.median(neighbours.reach(xy[rows], 13))), 5.0), typical, step, relief, np.array(drift)
         )

@@ -20,10 +20,9 @@ class Backbone:
     evidence: Evidence
     patches: Patches
 
-    def estimate(self, at: Locations, trend: np.ndarray | None = None) -> Estimate:
-        """`trend` is the last of the drift's terms, if the backbone was fitted with one."""
-        terms = self.drift.terms(at)
-        drift = (terms if trend is None else np.column_stack([terms, trend])) @ self.parameters.drift
+    def estimate(self, at: Locations, trend: np.ndarray | float = 0.0) -> Estimate:
+        """`trend` is what was taken from the holes before kriging, if anything was."""
+        drift = self.drift.terms(at) @ self.parameters.drift + trend
         return estimate(self.parameters, self._blend(at), drift.astype(np.float32))
 
     def correlation(self, first: Locations, second: Locations) -> np.ndarray:

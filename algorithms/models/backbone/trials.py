@@ -8,7 +8,7 @@ from ..folds import TOGETHER
 from .evidence import Observations, Settled
 from .local import combine, estimate
 from .parameters import Parameters
-from .prior import COVARIANCE, Prior
+from .prior import COVARIANCE, NAMES, Prior
 
 MOST_TRIALS = 2400
 GAP = 12
@@ -85,6 +85,13 @@ class Trials:
             if gain < 0.05 + 2e-4 * self.weight * len(self.rows):
                 break
         return unknowns, gradients
+
+    def without(self, holes: np.ndarray, unknowns: np.ndarray, gradients: np.ndarray) -> np.ndarray:
+        """The unknowns had these holes not been tried: one Newton step undoes their pull."""
+        left_out = holes[self.rows]
+        undo = np.linalg.solve(self.curvature(gradients[~left_out]), gradients[left_out].sum(axis=0))
+        undo[NAMES.index("shift")] = 0  # all folds share one warp, so that their errors can be pooled
+        return unknowns + np.clip(undo, -1, 1)
 
     def _objective(self, unknowns: np.ndarray) -> float:
         return float(self.losses(unknowns).sum() + unknowns @ unknowns / 2)

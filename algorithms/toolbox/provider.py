@@ -7,7 +7,8 @@ from pathlib import Path
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from .shared.algorithm import RESOURCES
+from .shared.algorithm import icon_path
+from .shared.graphical_models import add_graphical_models
 
 
 class RockheadProvider(QgsProcessingProvider):
@@ -21,7 +22,7 @@ class RockheadProvider(QgsProcessingProvider):
         return QIcon(self.svgIconPath())
 
     def svgIconPath(self) -> str:
-        return str(RESOURCES / "icons" / "rockhead.svg")
+        return icon_path("rockhead")
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
@@ -31,3 +32,4 @@ class RockheadProvider(QgsProcessingProvider):
         for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
             if not module.ispkg and module.name != "provider":
                 self.addAlgorithm(importlib.import_module(f".{module.name}", __package__).Algorithm())
+        add_graphical_models(self)

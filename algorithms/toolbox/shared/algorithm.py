@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from qgis.core import (
     Qgis,
+    QgsApplication,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -16,7 +17,9 @@ from qgis.core import (
     QgsProcessingParameterDefinition,
 )
 from qgis.PyQt.QtCore import QCoreApplication
+from qgis.PyQt.QtGui import QIcon
 
+from ... import libraries
 from ...errors import Cancelled, RockheadError
 from .run import Run
 
@@ -25,6 +28,14 @@ RESOURCES = Path(__file__).parents[3] / "resources"
 
 def tr(text: str) -> str:
     return QCoreApplication.translate("Rockhead", text)
+
+
+def icon_path(name: str) -> str:
+    return str(RESOURCES / "icons" / f"{name}.svg")
+
+
+def library_folder() -> Path:
+    return libraries.private_folder(Path(QgsApplication.qgisSettingsDirPath()))
 
 
 class RockheadAlgorithm(QgsProcessingAlgorithm):
@@ -54,6 +65,12 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
             "setup": tr("Set up"),
         }[self.group_id]
 
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return icon_path(self.group_id)
+
     def shortHelpString(self) -> str:
         return (RESOURCES / "help" / f"{self.name()}.html").read_text(encoding="utf-8")
 
@@ -75,8 +92,16 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
         try:
+            libraries.activate(library_folder())
+            libraries.require(*self.libraries)
             return self.execute(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
         except RockheadError as error:
             raise QgsProcessingException(str(error)) from None
+        except ModuleNotFoundError as error:
+            # Only some runs need it: a report needs matplotlib, and a saved model may need xgboost.
+            absent = libraries.missing()
+            if (error.name or "").partition(".")[0] not in absent:
+                raise
+            raise QgsProcessingException(str(libraries.missing_error(absent))) from None
         except Cancelled:
             return {}

@@ -40,7 +40,7 @@ LIBRARIES = {
     # It declares lifelines and a new matplotlib, which clash with QGIS's own and play no part in a fit.
     "ngboost": Library("ngboost", "0.5", needs=("scikit-learn", "joblib", "sympy", "tqdm")),
     "smogn": Library("smogn", "0.1.2"),
-    "bayes_opt": Library("bayesian-optimization", "2.0"),
+    "bayes_opt": Library("bayesian-optimization", "3.2"),
 }
 
 

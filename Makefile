@@ -4,14 +4,15 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CACHE ?= $(HOME)/.cache/rockhead
 ENV ?= $(CACHE)/env-$(firstword $(shell cksum environment.yml))
 RUN = tests/in-env.sh "$(ENV)"
+NEED_CONDA = @test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first."; exit 1; }
 SITES ?= ../shared/sites
 
-.PHONY: env test lint demo benchmark
+.PHONY: env test lint demo package test-install benchmark speed
 
 env: $(ENV)/.complete
 
 $(ENV)/.complete:
-	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first."; exit 1; }
+	$(NEED_CONDA)
 	rm -rf "$(ENV)"
 	"$(CONDA)" env create --yes --prefix "$(ENV)" --file environment.yml
 	touch "$@"
@@ -28,6 +29,27 @@ test: lint
 
 demo: env
 	$(RUN) python tests/demo.py build/demo
+
+package: env
+	$(RUN) bandit --quiet --recursive __init__.py plugin.py algorithms ui
+	$(RUN) python tests/package.py build
+
+# QGIS as conda-forge gives it, with nothing added
+BARE_3.40 = qgis=3.40 python=3.11 numpy=1.26
+BARE_3.44 = qgis=3.44 python=3.12
+
+$(CACHE)/bare-%/.complete:
+	$(NEED_CONDA)
+	rm -rf "$(@D)"
+	"$(CONDA)" create --yes --prefix "$(@D)" --override-channels --channel conda-forge $(BARE_$*) "sqlite>=3.50"
+	touch "$@"
+
+test-install: $(CACHE)/bare-3.40/.complete $(CACHE)/bare-3.44/.complete
+	tests/in-env.sh "$(CACHE)/bare-3.40" python tests/bare_qgis.py
+	tests/in-env.sh "$(CACHE)/bare-3.44" python tests/bare_qgis.py
+
+speed: env
+	$(RUN) python tests/benchmarks/speed.py
 
 benchmark: env
 	$(RUN) python tests/benchmarks/accuracy.py "$(SITES)"

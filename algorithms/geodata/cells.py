@@ -91,7 +91,7 @@ def bounded_numbers(column: Column, unit: float | None = None) -> tuple[np.ndarr
     values, bounds = np.full(len(column.values), np.nan), np.zeros(len(column.values), np.int8)
     typed = {}
     for row, value in enumerate(column.values):
-        if isinstance(value, int | float) and not isinstance(value, bool):
+        if isinstance(value, int | float):  # or a boolean, as QGIS reads a column of only 0 and 1
             values[row] = value
         elif not _is_blank(word := _tidy(_text(value))):
             typed[row] = _match_number(column, row, word, unit)

@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from pyproj import CRS
+from pyproj.exceptions import CRSError
 
 from ..errors import RockheadError
 from ..geodata.boreholes import Locations, Surroundings
@@ -147,8 +149,17 @@ def _check_consistent(site_model: SiteModel) -> None:
     ):
         raise ValueError("its table of holes is inconsistent")
     scale = 1.0 if site_model.terrain_scale is None else site_model.terrain_scale
-    if not (0 < site_model.vertical_unit < math.inf and 0 < scale < math.inf and "[" in site_model.crs):
-        raise ValueError("its CRS, unit or terrain scale is impossible")
+    if not (0 < site_model.vertical_unit < math.inf and 0 < scale < math.inf):
+        raise ValueError("its unit or terrain scale is impossible")
+    if not _is_plane_crs(site_model.crs):
+        raise ValueError("its CRS cannot be read")
+
+
+def _is_plane_crs(text: str) -> bool:
+    try:
+        return not CRS.from_wkt(text).is_geographic
+    except CRSError:
+        return False
 
 
 def _check_size(path: Path, sizes: dict[str, int]) -> None:

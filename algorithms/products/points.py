@@ -30,7 +30,7 @@ def predict_points(
     """
     at = _locate(model, xy, ground * model.unit, ledger)
     names = ["rock_level", "rock_depth", "rock_sd", *(quantile_name("depth", each) for each in percentages)]
-    names += _top_names(model.site.model.strata())
+    names += top_names(model.site.model.strata())
     lengths, probability = np.full((len(names), len(xy)), np.nan), np.full(len(xy), np.nan)
     # West to east, so that a chunk's points share terrain and neighbours.
     rows = np.flatnonzero(ledger.kept)
@@ -63,6 +63,6 @@ def _locate(model: ModelOnSite, xy: np.ndarray, ground: np.ndarray, ledger: Ledg
     return at
 
 
-def _top_names(strata: Sequence[str]) -> list[str]:
+def top_names(strata: Sequence[str]) -> list[str]:
     names = ["top_" + re.sub(r"\W+", "_", stratum).strip("_").lower() for stratum in strata]
     return [name if names.count(name) == 1 else f"{name}_{number}" for number, name in enumerate(names, 1)]

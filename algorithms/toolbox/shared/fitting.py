@@ -14,6 +14,7 @@ from qgis.core import (
 )
 
 from ....ui import borehole_styles
+from ....ui.borehole_dialog import borehole_dialog
 from .algorithm import RockheadAlgorithm, tr
 from .borehole_inputs import BOREHOLE_LIBRARIES, add_borehole_parameters, read_boreholes
 from .destinations import check_writable
@@ -49,6 +50,9 @@ class FittingAlgorithm(RockheadAlgorithm):
         self._setting_names = [parameter.name() for parameter in self.parameterDefinitions()[before:]]
         add_map_parameters(self)
         add_fit_outputs(self)
+
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return borehole_dialog(self, parent)
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ...products.fitting import fit_site

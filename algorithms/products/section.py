@@ -13,7 +13,7 @@ from ..models.distribution import SCORES, Distribution
 from ..progress import Progress
 from .ground import FROM_COLLARS, Ground
 from .maps import unit_name
-from .points import _top_names
+from .points import top_names
 from .section_lines import Alignment
 
 MAX_POINTS = 1_000_000
@@ -187,7 +187,7 @@ def _levels(one: Profile, strata: Sequence[str]) -> dict[str, np.ndarray]:
     }
     for percent in BANDS:
         levels[f"level_lo{percent}"], levels[f"level_hi{percent}"] = one.band(percent)
-    return levels | dict(zip(_top_names(strata), one.tops, strict=True))
+    return levels | dict(zip(top_names(strata), one.tops, strict=True))
 
 
 def _reasons(one: Profile) -> np.ndarray:

@@ -139,7 +139,9 @@ def test_rock_is_bare_on_outcrops_except_at_a_hole_that_says_otherwise(run, fitt
     assert np.median(np.abs(depth - before)[distance > 700]) < 1
     x, y = shapely.get_coordinates(outcrop)[0].tolist()
     asked = {"MODEL": model, "DEM": fitted["DEM"], "GROUND_FIELD": "collar", "OUTPUT": "memory:"}
-    rows = read_rows(run("predictpoints", INPUT=layer_of(tmp_path, [*holes, {"x": x, "y": y}]), **asked)["OUTPUT"])
+    rows = read_rows(
+        run("predictpoints", INPUT=layer_of(tmp_path, [*holes, {"x": x, "y": y}]), **asked)["OUTPUT"]
+    )
     assert rows[-1]["rock_depth"] == 0
     assert max(abs(row["rock_depth"] - row["depth"]) for row in rows if row["reached"]) < 0.1
 

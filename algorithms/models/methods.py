@@ -4,10 +4,12 @@ from .interface import Model
 from .kriging import KrigingModel
 from .nxgboost import NXGBoostModel, PlainBoostingModel
 from .rvm import RVMModel
+from .strata import StrataModel
 
 MODELS: dict[str, type[Model]] = {
     "kriging": KrigingModel,
     "nxgboost": NXGBoostModel,
     "plain boosting": PlainBoostingModel,
     "rvm": RVMModel,
+    "strata": StrataModel,
 }

@@ -1,6 +1,7 @@
 """Mapping speed and memory, beside PyKrige in the same run. Run it on an idle machine."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -123,7 +124,8 @@ class Bench:
         if not site.is_dir():
             print(f"  skipped: there is no {site}")
             return
-        holes, dem = site / "boreholes.csv", site / "dem.tif"
+        # A copy, since QGIS writes statistics beside a raster.
+        holes, dem = site / "boreholes.csv", shutil.copy(site / "dem.tif", self.folder)
         peer = cost_of_command([sys.executable, pykrige_maps.__file__, holes, dem, "4", self.folder])
         print(f"  PyKrige: {peer}")
         job = {"INPUT": layer(holes, "EPSG:27700"), "DEPTH_FIELD": "depth", "REACHED_FIELD": "reached_rock"}

@@ -25,6 +25,8 @@ _TYPED_NUMBER = re.compile(
     r"(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d*)?|[.,]?\d[\d.,]*)(?P<exponent>e[-+]?\d+)? ?"
     r"(?:(?P<metres>m|metres?|meters?)|(?P<feet>ft|feet|foot|'))?\.?(?: ?(?:bgl|a?od|asl))?"
 )
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_DOUBT = re.compile(r"[,，]|\.\d+\.\d")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
     ".": re.compile(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
@@ -90,9 +92,13 @@ def bounded_numbers(column: Column, unit: float | None = None) -> tuple[np.ndarr
     """As `numbers`, and for each: 1 if typed as `>15` or `≥15`, -1 if as `<15` or `≤15`, otherwise 0."""
     values, bounds = np.full(len(column.values), np.nan), np.zeros(len(column.values), np.int8)
     typed = {}
+    # Without commas or grouping points nothing is in doubt, and plain numbers can skip the slow reading.
+    plain = not any(isinstance(value, str) and _DOUBT.search(value) for value in column.values)
     for row, value in enumerate(column.values):
         if isinstance(value, int | float):  # or a boolean, as QGIS reads a column of only 0 and 1
             values[row] = value
+        elif plain and isinstance(value, str) and _PLAIN_NUMBER.fullmatch(value):
+            values[row] = float(value)
         elif not _is_blank(word := _tidy(_text(value))):
             typed[row] = _match_number(column, row, word, unit)
     marks = _Marks.seen_in({match["digits"] for match in typed.values()})

@@ -30,6 +30,7 @@ class BoreholeColumns:
     collar: Column | None = None
     several_points: np.ndarray | None = None  # true for a multipoint, of which the first is taken
     moves: np.ndarray | None = None  # (n, 2): metres from an inclined hole's collar to its position
+    fewest: int = FEWEST_HOLES
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def screen(
     count = len(columns.rock.values)
     if not 0 < count <= MAX_HOLES:
         raise RockheadError(
-            f"'{columns.positions.layer}' has {count:,} rows, and a fit takes {FEWEST_HOLES} to "
+            f"'{columns.positions.layer}' has {count:,} rows, and a fit takes {columns.fewest} to "
             f"{MAX_HOLES:,} holes: choose another layer, filter or selection."
         )
     ledger = Ledger(count)
@@ -237,12 +238,12 @@ def _shared(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 def _check_enough(holes: Boreholes, outcomes: Outcomes, columns: BoreholeColumns) -> None:
     layer = columns.positions.layer
-    if len(holes) < FEWEST_HOLES:
+    if len(holes) < columns.fewest:
         causes = "; ".join(f"{cause}: {count}" for cause, count in outcomes.causes(LEFT_OUT).most_common())
         advice = f"mend the rows left out ({causes}), or add holes" if causes else "add or select more holes"
         raise RockheadError(
             f"Too few holes: {len(holes)} of the {len(outcomes)} rows of '{layer}' can be used with "
-            f"column '{columns.rock.name}', and a map needs at least {FEWEST_HOLES}, so {advice}."
+            f"column '{columns.rock.name}', and a map needs at least {columns.fewest}, so {advice}."
         )
     if not holes.reached.any():
         raise RockheadError(

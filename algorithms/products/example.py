@@ -60,9 +60,9 @@ class ExampleSite:
 
 
 def example_site(seed: int, count: int) -> ExampleSite:
-    random = np.random.default_rng(seed)
-    geology = _geology(random)
-    boreholes, intervals = _drill(geology, _hole_places(count, random), random)
+    generator = np.random.default_rng(seed)
+    geology = _geology(generator)
+    boreholes, intervals = _drill(geology, _hole_places(count, generator), generator)
     return ExampleSite(
         geology, boreholes, (None, intervals), _outcrops(geology), _alignment(), _piles(geology)
     )
@@ -85,18 +85,18 @@ def write_rasters(site: ExampleSite, dem: Path | None, truth: Path | None, progr
         write_blocks(GRID, [output for output, _ in wanted], cut, progress)
 
 
-def _geology(random: np.random.Generator) -> Geology:
+def _geology(generator: np.random.Generator) -> Geology:
     x, y = (GRID.centres(GRID.crs) - CORNER).T.reshape(2, *GRID.shape)
 
     def roughness(scale: float) -> np.ndarray:
         """Smooth noise with a standard deviation of 1."""
-        field = gaussian_filter(random.standard_normal(GRID.shape), scale / CELL, mode="wrap")
+        field = gaussian_filter(generator.standard_normal(GRID.shape), scale / CELL, mode="wrap")
         return (field - field.mean()) / field.std()
 
     def bell(*distances: np.ndarray) -> np.ndarray:
         return np.exp(-sum(distance**2 for distance in distances))
 
-    bend = random.uniform(-0.4, 0.4)
+    bend = generator.uniform(-0.4, 0.4)
     river = y - (620 + 0.12 * x + 130 * np.sin(x / 260 + bend))
     buried = y - (1480 - 0.27 * x + 140 * np.sin(x / 430 + 1 + bend))
     hills = 62 * bell((x - 2350) / 700, (y - 1750) / 480) + 46 * bell((x - 500) / 620, (y - 80) / 400)
@@ -120,31 +120,31 @@ def _route(share: np.ndarray) -> np.ndarray:
     return np.column_stack([450 + 2000 * share, 200 + 1550 * share + 170 * np.sin(np.pi * share)])
 
 
-def _hole_places(count: int, random: np.random.Generator) -> np.ndarray:
+def _hole_places(count: int, generator: np.random.Generator) -> np.ndarray:
     """A quarter along the tunnel, a quarter at building sites, and the rest wherever there was a well."""
     quarter = count // 4
-    along = _route(np.linspace(0, 1, quarter)) + random.normal(0, 30, (quarter, 2))
+    along = _route(np.linspace(0, 1, quarter)) + generator.normal(0, 30, (quarter, 2))
     sites = np.array([[850, 1330], [2250, 820], [1650, 420], [1350, 1650]])
-    clustered = sites[np.arange(quarter) % len(sites)] + random.normal(0, 75, (quarter, 2))
-    scattered = random.uniform([60, 60], [WIDTH - 60, HEIGHT - 60], (count - 2 * quarter, 2))
+    clustered = sites[np.arange(quarter) % len(sites)] + generator.normal(0, 75, (quarter, 2))
+    scattered = generator.uniform([60, 60], [WIDTH - 60, HEIGHT - 60], (count - 2 * quarter, 2))
     return np.clip(np.vstack([along, clustered, scattered]), 20, [WIDTH - 20, HEIGHT - 20]).round(2)
 
 
 def _drill(
-    geology: Geology, xy: np.ndarray, random: np.random.Generator
+    geology: Geology, xy: np.ndarray, generator: np.random.Generator
 ) -> tuple[tuple[np.ndarray, Columns], Columns]:
     """Some rigs can go only so deep, so it is over the buried valley that most holes stop short."""
     count = len(xy)
     ids = [f"BH{number:03}" for number in range(1, count + 1)]
     rock = _at(geology.rock, xy).round(2)
-    limit = np.where(random.random(count) < 0.4, random.uniform(4, 22, count).round(1), np.inf)
+    limit = np.where(generator.random(count) < 0.4, generator.uniform(4, 22, count).round(1), np.inf)
     reached = rock < limit
     depth = np.minimum(rock, limit)
-    final = np.where(reached, rock + random.uniform(3, 8, count).round(1), limit).round(2)
+    final = np.where(reached, rock + generator.uniform(3, 8, count).round(1), limit).round(2)
     till = np.minimum(_at(geology.till, xy).round(2), depth)
     rows = [
         (name, *interval)
-        for name, *depths in zip(ids, till, depth, final, random.random(count) < 0.2, strict=True)
+        for name, *depths in zip(ids, till, depth, final, generator.random(count) < 0.2, strict=True)
         for interval in _log(*depths)
     ]
     names = ("hole_id", "top", "base", "stratum", "description")

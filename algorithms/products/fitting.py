@@ -62,7 +62,7 @@ def fit_site(
 ) -> FittedSite:
     """`settings` are the method's, in words, starting with its name as "Method"."""
     fit = method.fit(site.holes, seed, progress)
-    fit = replace(fit, model=_exposed(fit.model, site))
+    fit = replace(fit, model=exposed(fit.model, site))
     settings = settings | {"Seed": str(seed)}
     provenance = {
         "method": settings["Method"],
@@ -80,7 +80,8 @@ def fit_site(
     return FittedSite(model, fit, outcomes, site.inputs, settings, versions, site.collar_minus_dem)
 
 
-def _exposed(model: Model, site: Site) -> Model:
+def exposed(model: Model, site: Site) -> Model:
+    """The model, with rock at the surface on the site's outcrops."""
     if (outcrops := site.outcrops) is None:
         return model
     areas = np.frombuffer(outcrops.areas.wkb, np.uint8)

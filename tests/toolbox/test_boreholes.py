@@ -12,8 +12,10 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProject,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 
 from rockhead.algorithms.errors import RockheadError
 from rockhead.algorithms.geodata.crs import transform
@@ -180,6 +182,33 @@ def test_every_row_is_accounted_for(read):
     assert len(site.outcomes) == 40 and len(site.holes) == 32
     assert site.holes.ground.max() < 300 and not site.holes.reached[site.outcomes.hole[11]]
     assert "8 are left out" in log.text and "median of collar minus DEM is" in log.text
+
+
+def test_lines_that_qgis_drops_are_counted(read):
+    rows, log = clean_rows(), Log()
+    rows[3]["x"] = f"{rows[3]['x']:,}"
+    assert len(read(rows, log).holes) == 39 and "QGIS dropped 1 lines" in log.text
+
+
+def test_the_dialog_preselects_for_each_layer(run, dem, tmp_path):
+    project = QgsProject.instance()
+    typed = QgsVectorLayer("Point?field=Rockhead level (mOD):string&field=GL:double", "typed", "memory")
+    tidy, ground = layer_of(tmp_path, clean_rows()), QgsRasterLayer(dem, "site_dtm")
+    project.addMapLayers([typed, tidy, ground])
+    algorithm, context = Algorithm().create(), QgsProcessingContext()
+    context.setProject(project)
+    dialog = algorithm.createCustomParametersWidget(None)
+    wrappers = dialog.mainWidget().wrappers
+    for layer, expected in (
+        (typed, {"LEVEL_FIELD": "Rockhead level (mOD)", "GROUND_FIELD": "GL"}),
+        (tidy, FIELDS),
+    ):
+        wrappers["INPUT"].setParameterValue(layer.id(), context)
+        chosen = {name: wrapper.parameterValue() for name, wrapper in wrappers.items() if "FIELD" in name}
+        assert {name: heading for name, heading in chosen.items() if heading} == expected
+    assert wrappers["DEM"].parameterValue() == ground.id()
+    sip.delete(dialog)
+    project.removeMapLayers([typed, tidy, ground])
 
 
 STOPS = {

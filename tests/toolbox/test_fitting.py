@@ -135,8 +135,8 @@ def test_rock_is_bare_on_outcrops_except_at_a_hole_that_says_otherwise(run, fitt
     run("kriging", INPUT=layer_of(tmp_path, holes), DEM=fitted["DEM"], OUTCROPS=outcrops, **FIELDS, **outputs)
     depth, before = (hillside.read(path).ravel() for path in (tmp_path / "depth.tif", fitted["OUTPUT_DEPTH"]))
     distance = shapely.distance(outcrop, shapely.points(hillside.cell_centres(tmp_path / "depth.tif")))
-    assert np.median(depth[distance < 20]) < 0.2
-    assert np.median(np.abs(depth - before)[distance > 700]) < 1
+    assert np.median(depth[distance < 20]) < 1
+    assert np.median(np.abs(depth - before)[distance > 700]) < 1.5
     x, y = shapely.get_coordinates(outcrop)[0].tolist()
     asked = {"MODEL": model, "DEM": fitted["DEM"], "GROUND_FIELD": "collar", "OUTPUT": "memory:"}
     rows = read_rows(

@@ -53,8 +53,12 @@ def add_borehole_parameters(algorithm: RockheadAlgorithm) -> None:
         tr("Points, lines or polygons where rock is at the surface. Beside a hole, its log wins."),
     )
     add_covariates_parameter(algorithm)
-    _add_levels(algorithm)
-    _add_coordinates(algorithm)
+    add_levels(algorithm)
+    add_coordinates(algorithm)
+    add_seed(algorithm)
+
+
+def add_seed(algorithm: RockheadAlgorithm) -> None:
     algorithm.add(
         QgsProcessingParameterNumber("SEED", tr("Random seed"), defaultValue=DEFAULT_SEED, minValue=0),
         tr("The same inputs and seed give the same result."),
@@ -108,7 +112,7 @@ def _add_columns(algorithm: RockheadAlgorithm) -> None:
     )
 
 
-def _add_levels(algorithm: RockheadAlgorithm) -> None:
+def add_levels(algorithm: RockheadAlgorithm) -> None:
     double = Qgis.ProcessingNumberParameterType.Double
     algorithm.add(
         unit_parameter("BOREHOLE_UNITS", tr("Vertical unit of the boreholes")),
@@ -136,7 +140,7 @@ def _add_levels(algorithm: RockheadAlgorithm) -> None:
     )
 
 
-def _add_coordinates(algorithm: RockheadAlgorithm) -> None:
+def add_coordinates(algorithm: RockheadAlgorithm) -> None:
     algorithm.add(
         column_parameter("X_FIELD", tr("Easting or longitude (for a table)")),
         tr("For a table without geometry. The numbers may be text, such as 7,623.01 or 7623,01."),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from qgis.core import Qgis
+from qgis.core import Qgis, QgsVectorLayer
 
 from ...errors import RockheadError
 from ...geodata.cells import Column, numbers, unit_symbol
@@ -14,10 +14,11 @@ from ...geodata.crs import crs_name
 from ...geodata.outcrops import ground_from_nearest, outcrops_near
 from ...geodata.positions import Positions
 from ...geodata.rasters import Raster
-from ...geodata.screening import BoreholeColumns, screen
+from ...geodata.screening import FEWEST_HOLES, BoreholeColumns, screen
 from ...geodata.surroundings import open_surroundings
 from ...geodata.terrain import terrain_scale
 from ...products.site import Site
+from .destinations import input_layer
 from .inclined_holes import moves_so_far
 from .raster_inputs import VERTICAL_UNITS, read_covariates, read_dem
 from .run import Run
@@ -46,10 +47,38 @@ def read(run: Run) -> BoreholeInput:
             "Choose exactly one of the two columns: the depth to rock (DEPTH_FIELD) or the rock level "
             "(LEVEL_FIELD)."
         )
+    table = read_table(run, "INPUT").named_by(run.text("ID_FIELD"))
+    rock = table.column(run.text("DEPTH_FIELD") or run.text("LEVEL_FIELD"))
+    return read_site(run, table, rock, _column(run, table, "REACHED_FIELD"), moves_so_far(table))
+
+
+def read_site(
+    run: Run,
+    table: Table,
+    rock: Column,
+    reached: Column | None,
+    moves: np.ndarray | None = None,
+    fewest: int = FEWEST_HOLES,
+) -> BoreholeInput:
+    """The site of `INPUT`'s table, however its `rock` was found. The arguments are `BoreholeColumns`'."""
     dem, covariates = read_dem(run), tuple(read_covariates(run))
-    levels = _levels(run, dem)
-    table = _placed(run, read_table(run, "INPUT").named_by(run.text("ID_FIELD")))
-    screened = screen(_columns(run, table, dem), dem, levels, run.progress)
+    if dem is None and not run.text("GROUND_FIELD"):
+        raise RockheadError(
+            "Nothing gives the ground level: choose a DEM, or the collar level column (GROUND_FIELD)."
+        )
+    levels, table = _levels(run, dem), _placed(run, table)
+    _warn_of_dropped_lines(run)
+    columns = BoreholeColumns(
+        _positions(run, table),
+        rock,
+        rock_is_level=bool(run.text("LEVEL_FIELD")),
+        reached=reached,
+        collar=_column(run, table, "GROUND_FIELD"),
+        several_points=table.has_several_points(),
+        moves=moves,
+        fewest=fewest,
+    )
+    screened = screen(columns, dem, levels, run.progress)
     scale = terrain_scale(dem) if dem else None
     _check_covariates(run, covariates, screened.holes.xy, screened.crs)
     site = Site(
@@ -95,24 +124,27 @@ def _placed(run: Run, table: Table) -> Table:
     return table.placed_by(x_field, y_field, crs)
 
 
-def _columns(run: Run, table: Table, dem: Raster | None) -> BoreholeColumns:
-    def column(name: str) -> Column | None:
-        return table.column(run.text(name)) if run.text(name) else None
-
-    if dem is None and not run.text("GROUND_FIELD"):
-        raise RockheadError(
-            "Nothing gives the ground level: choose a DEM, or the collar level column (GROUND_FIELD)."
+def _warn_of_dropped_lines(run: Run) -> None:
+    """A delimited text layer leaves out the lines whose coordinates QGIS cannot read."""
+    layer = input_layer(run, "INPUT")
+    if layer is None or layer.providerType() != "delimitedtext" or not layer.isSpatial():
+        return
+    plain = re.sub(r"(?<=[?&])(geomType|[xyzm]Field|wktField|spatialIndex)=[^&]*&?", "", layer.source())
+    whole = QgsVectorLayer(f"{plain}&geomType=none", "", "delimitedtext")
+    if (dropped := whole.featureCount() - layer.featureCount()) > 0:
+        run.progress.warn(
+            f"QGIS dropped {dropped:,} lines of '{layer.name()}' whose coordinates it could not read: to "
+            "include them, add the file without geometry and set X_FIELD, Y_FIELD and CRS under Advanced."
         )
+
+
+def _column(run: Run, table: Table, name: str) -> Column | None:
+    return table.column(run.text(name)) if run.text(name) else None
+
+
+def _positions(run: Run, table: Table) -> Positions:
     origin = f"'{run.text('X_FIELD')}' and '{run.text('Y_FIELD')}'" if run.text("X_FIELD") else "x and y"
-    return BoreholeColumns(
-        Positions(table.points(), table.crs, table.name, table.ids, origin),
-        table.column(run.text("DEPTH_FIELD") or run.text("LEVEL_FIELD")),
-        rock_is_level=not run.text("DEPTH_FIELD"),
-        reached=column("REACHED_FIELD"),
-        collar=column("GROUND_FIELD"),
-        several_points=table.has_several_points(),
-        moves=moves_so_far(table),
-    )
+    return Positions(table.points(), table.crs, table.name, table.ids, origin)
 
 
 def _check_covariates(run: Run, covariates: tuple[Raster, ...], xy: np.ndarray, crs: str) -> None:

@@ -29,14 +29,19 @@ def check_writable(run: Run) -> None:
 
 def check_not_overwritten(run: Run, name: str) -> None:
     """Refuse an output that would replace the file of the input layer `name`, and all else in it."""
-    layer = _plain(run.parameters.get(name))
-    if isinstance(layer, str):
-        layer = QgsProcessingUtils.mapLayerFromString(layer, run.context)
-    if not isinstance(layer, QgsMapLayer):
+    if (layer := input_layer(run, name)) is None:
         return
     file = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
     if file and Path(file).resolve() in _output_files(run):
         raise RockheadError(f"The output {file} is also an input: choose another name for it.")
+
+
+def input_layer(run: Run, name: str) -> QgsMapLayer | None:
+    """The whole layer behind a feature source, which may be a selection of it."""
+    layer = _plain(run.parameters.get(name))
+    if isinstance(layer, str):
+        layer = QgsProcessingUtils.mapLayerFromString(layer, run.context)
+    return layer if isinstance(layer, QgsMapLayer) else None
 
 
 def _output_files(run: Run) -> list[Path]:

@@ -1,7 +1,9 @@
 """The base of the algorithms that fit a method to boreholes."""
 
 import math
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
@@ -15,6 +17,7 @@ from qgis.core import (
 
 from ....ui import borehole_styles
 from ....ui.borehole_dialog import borehole_dialog
+from ...libraries import require
 from .algorithm import RockheadAlgorithm, tr
 from .borehole_inputs import BOREHOLE_LIBRARIES, add_borehole_parameters, read_boreholes
 from .destinations import check_writable
@@ -58,6 +61,8 @@ class FittingAlgorithm(RockheadAlgorithm):
         from ...products.fitting import fit_site
 
         check_writable(run)
+        if run.given("OUTPUT_REPORT"):
+            require("matplotlib")
         method, given = self.method(run), read_boreholes(run)
         site = given.site
         request = read_map_request(run, site.dem, site.crs, site.covariates)
@@ -66,12 +71,12 @@ class FittingAlgorithm(RockheadAlgorithm):
         fitted = fit_site(
             site, method, given.seed, settings, versions(self.libraries), run.progress.part(0, share)
         )
-        results: dict[str, Any] = _announce(run, fitted)
+        results: dict[str, Any] = announce(run, fitted)
         # The maps come first: they are what a user may cancel, and then nothing has been written.
         results |= write_maps(
             run, request, fitted.site, site.holes.surroundings, run.progress.part(share, 0.95)
         )
-        return results | _write_fit(run, fitted, given.table)
+        return results | write_fit(run, fitted, given.table)
 
 
 def add_fit_outputs(algorithm: RockheadAlgorithm) -> None:
@@ -118,7 +123,7 @@ def _in_words(run: Run, name: str) -> tuple[str, str]:
     return parameter.description(), value
 
 
-def _announce(run: Run, fitted: "FittedSite") -> dict[str, float | None]:
+def announce(run: Run, fitted: "FittedSite") -> dict[str, float | None]:
     """Log the fit's outliers and scores, and return the scores. One that is undefined is None."""
     from ...geodata.cells import unit_symbol
 
@@ -135,7 +140,13 @@ def _announce(run: Run, fitted: "FittedSite") -> dict[str, float | None]:
     return {name: score if math.isfinite(score) else None for name, score in scores.items()}
 
 
-def _write_fit(run: Run, fitted: "FittedSite", table: "Table") -> dict[str, Any]:
+def write_fit(
+    run: Run,
+    fitted: "FittedSite",
+    table: "Table",
+    write_report: "Callable[[FittedSite, Path], None] | None" = None,
+) -> dict[str, Any]:
+    """Write the outputs of `add_fit_outputs`. `write_report` replaces the usual report."""
     from ...geodata.cells import unit_symbol
     from ...products.model_file import save_model
     from .tables import write_table
@@ -147,7 +158,7 @@ def _write_fit(run: Run, fitted: "FittedSite", table: "Table") -> dict[str, Any]
     if path := run.output_file("OUTPUT_REPORT"):
         from ...products.report.fit_report import write_fit_report
 
-        write_fit_report(fitted, path)
+        (write_report or write_fit_report)(fitted, path)
         results["OUTPUT_REPORT"] = str(path)
     if destination := write_table(run, "OUTPUT_BOREHOLES", table, fitted.row_columns()):
         unit = unit_symbol(fitted.site.vertical_unit)

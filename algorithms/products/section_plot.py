@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.ticker import FuncFormatter
 
 from ..geodata.files import replacing
 from ..progress import Progress
 from .ground import Ground
 from .maps import unit_name
+from .report.figures import BLUE, ORANGE, plain_numbers
 from .section import FACES, Profile, Units
 from .section_holes import draw_holes, hole_labels, label_room, shortened, thinned
 from .section_lines import ProjectedHoles, project_holes
@@ -24,7 +25,7 @@ WIDTH, HEIGHT = 11.69, 8.27  # inches, as are the next two
 LEFT, AXES_WIDTH = 0.95, 10.3
 MOST_STACKED = 10
 LEGEND_COLUMNS = 4
-SOIL, ROCK, MIXED, BAND, TUNNEL = "#f0dfb4", "#c3c8ce", "#d55e00", "#0072b2", "#a3195b"
+SOIL, ROCK, TUNNEL = "#f0dfb4", "#c3c8ce", "#a3195b"
 STRATA = ("#d9c7a3", "#f5e58c", "#a8cfa0", "#eab38a", "#c9b3d9", "#9fd4d0", "#e8b4c0", "#b9b97a")
 EXAGGERATIONS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 
@@ -57,7 +58,19 @@ def section_figure(
     pages = figure.subfigures(len(details), squeeze=False, hspace=0)[:, 0]
     for page, (one, _) in zip(pages, progress.each(details), strict=True):
         _draw_page(page, one, ground, units, project_holes(one.line, ground.site.holes, reach))
+        page.add_artist(_Checkpoint(progress))
     return figure
+
+
+class _Checkpoint(Artist):
+    """Draws nothing, but lets a cancel in while many pages are being saved."""
+
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self._progress = progress
+
+    def draw(self, _renderer: Any) -> None:
+        self._progress.check()
 
 
 def _draw_page(page: SubFigure, one: Profile, ground: Ground, units: Units, near: ProjectedHoles) -> None:
@@ -108,10 +121,8 @@ def _axes(page: SubFigure, bottom: float, height: float, one: Profile, units: Un
     axes.set_xlim(0, one.line.length / units.plan)
     axes.locator_params(axis="x", nbins=12, steps=[1, 2, 5, 10])
     axes.tick_params(labelsize=8)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(
-            FuncFormatter(lambda value, _: f"{round(value, 6) + 0:,.9g}".replace("-", "−"))
-        )
+    plain_numbers(axes.xaxis)
+    plain_numbers(axes.yaxis)
     return axes
 
 
@@ -143,7 +154,7 @@ def _draw_geology(axes: Axes, one: Profile, strata: Sequence[str], units: Units)
     axes.plot(x, rock, color="#003f6b", lw=1.4, label="Expected rockhead", zorder=4)
     for percent, colour, dashes in ((95, "#cde3f3", ":"), (50, "#8dbfe2", "--")):
         # Over strata the bands are veils with outlines, so that the strata show.
-        style: dict[str, Any] = {"facecolor": (BAND, 0.1), "edgecolor": BAND, "lw": 0.8, "ls": dashes}
+        style: dict[str, Any] = {"facecolor": (BLUE, 0.1), "edgecolor": BLUE, "lw": 0.8, "ls": dashes}
         style = style if strata else {"color": colour, "lw": 0}
         axes.fill_between(x, *one.band(percent) / units.level, label=f"Rockhead, {percent} % band", **style)
     axes.grid(color="black", alpha=0.08, lw=0.5)
@@ -172,7 +183,7 @@ def _draw_faces(axes: Axes, one: Profile, units: Units) -> None:
         f"{names[face]}: {units.length(length)} expected"
         for face, length in zip(FACES, one.face_lengths(), strict=True)
     ]
-    axes.stackplot(one.chainage / units.plan, faces, colors=("#4d5b6b", MIXED, SOIL), labels=labels, lw=0)
+    axes.stackplot(one.chainage / units.plan, faces, colors=("#4d5b6b", ORANGE, SOIL), labels=labels, lw=0)
     axes.set(ylim=(0, 1), yticks=(0, 0.5, 1))
     axes.set_ylabel("Face\nprobability", size=9)
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=8, borderaxespad=0)

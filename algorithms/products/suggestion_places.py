@@ -7,13 +7,16 @@ import numpy as np
 import shapely
 
 from ..errors import RockheadError
+from ..geodata.grid import bounds_in
 from ..geodata.map_area import merged_polygons
 from ..progress import Progress
 from .ground import Ground
+from .model_on_site import ModelOnSite
 from .suggestions import MAX_CANDIDATES, REACH_CHANCE, suggest
 
 POINTS = 1200
 CLEARANCE = 0.1  # metres from a no-go area, so that no rounding puts a hole in it
+OFF_THE_DEM = "The area lies wholly off the DEM: check its CRS, or choose a DEM that covers it."
 _QUARTERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
 
@@ -40,13 +43,11 @@ def suggestion_table(
     covered, targets = ground.locate(points)
     usable, places = ground.locate(candidates)
     if not len(targets):
-        raise RockheadError(
-            "The area lies wholly off the DEM: check its CRS, or choose a DEM that covers it."
-        )
+        raise RockheadError(OFF_THE_DEM)
     if not len(places):
         raise RockheadError("Every place where a hole may go is off the DEM: choose a DEM that covers them.")
     if not covered.all():
-        progress.warn(f"{shares[~covered].sum():.1%} of the area is off the DEM, and is left out.")
+        progress.warn(f"{shares[~covered].sum():.1%} of the area has no height in the DEM, and is left out.")
     if len(places) < count:
         progress.warn(f"Only {len(places)} of the {count} holes have a place where they may go.")
 
@@ -69,6 +70,20 @@ def suggestion_table(
     if design_level is not None:
         columns["p_above"] = depth.probability_within(chosen.ground - design_level)
     return np.flatnonzero(usable)[found.rows], columns | {"ground_by": np.full(len(chosen), ground.source)}
+
+
+def within_dem(area: shapely.Geometry, model: ModelOnSite, progress: Progress) -> shapely.Geometry:
+    """The part of an area within the DEM's bounds, so that its points are not spent on the rest."""
+    if model.dem is None:
+        return area
+    bounds = shapely.box(*bounds_in(model.dem.bounds, model.dem.crs, model.site.crs))
+    if bounds is None or bounds.covers(area):  # None if the DEM has no place in the model's CRS
+        return area
+    inside = merged_polygons([area.intersection(bounds)])
+    if inside.is_empty:
+        raise RockheadError(OFF_THE_DEM)
+    progress.warn(f"{1 - inside.area / area.area:.1%} of the area is beyond the DEM's edge, and is left out.")
+    return inside
 
 
 def candidate_places(

@@ -80,7 +80,7 @@ class Algorithm(RockheadAlgorithm):
         from ..geodata.map_area import merged_polygons
         from ..products.ground import FROM_COLLARS, Ground
         from ..products.maps import unit_name
-        from ..products.suggestion_places import candidate_places, suggestion_table, united
+        from ..products.suggestion_places import candidate_places, suggestion_table, united, within_dem
         from .shared.tables import read_table, write_new_table, write_table
 
         model, count = read_model(run), run.integer("COUNT")
@@ -89,6 +89,7 @@ class Algorithm(RockheadAlgorithm):
         area = united(shapes, run.number("CORRIDOR_WIDTH"))
         if area.is_empty:
             raise RockheadError("The area has no polygon or line: choose a layer, or a selection, with one.")
+        area = within_dem(area, model, progress)
         no_go = merged_polygons(read_table(run, "NO_GO").geometries(crs) if run.given("NO_GO") else [None])
         offered = read_table(run, "CANDIDATES") if run.given("CANDIDATES") else None
         corridor = bool(np.any(shapely.get_dimensions(shapes) == 1))

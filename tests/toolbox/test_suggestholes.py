@@ -5,6 +5,7 @@ import shapely
 from hillside import DEGREES, NORTH, UTM, WEST, save_kriging, write_dem
 from planted import Warnings, columns, layer
 from qgis.core import QgsProcessingException
+from rasterio import Affine
 
 import support
 from rockhead.algorithms.geodata.crs import transform
@@ -80,6 +81,19 @@ def test_a_model_without_a_dem_takes_its_ground_from_the_collars_and_says_so(run
         assert found["ground"] == pytest.approx(12)
         assert set(found["ground_by"]) == {"collars"}
     assert log.text.count("between borehole collars") == 2
+
+
+def test_an_area_far_larger_than_the_dem_is_cut_to_it(suggest):
+    site, log = shapely.box(*hillside.BOUNDS), Warnings()
+    assert suggest(site.buffer(3e5), feedback=log)["SD_AFTER"] == pytest.approx(suggest(site)["SD_AFTER"])
+    assert "beyond the DEM" in log.text
+
+
+def test_a_dem_of_the_whole_world_cuts_nothing(suggest, tmp_path):
+    log, cells = Warnings(), np.full((180, 360), 215.0)
+    dem = hillside.write_raster(tmp_path / "world.tif", cells, Affine(1, 0, -180, 0, -1, 90), DEGREES)
+    assert suggest(DEM=dem, feedback=log)["ground"] == pytest.approx(215)
+    assert "left out" not in log.text
 
 
 def test_refusals(suggest):

@@ -88,5 +88,5 @@ def test_likely_columns():
         "Easting",
         "Northing",
     ]
-    found = likely_columns(["x", "depth", "final_depth", "rock_level"])
+    found = likely_columns(["x", "depth", "final_depth", "rock_level"], True)
     assert [*filter(None, found.values())] == ["rock_level"]

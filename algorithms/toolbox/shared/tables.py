@@ -65,7 +65,8 @@ class Table:
         index = self.fields.lookupField(field)
         if index < 0:
             raise RockheadError(
-                f"'{self.name}' has no column '{field}': choose one of {', '.join(self.fields.names())}."
+                f"'{self.name}' has no column '{field}': choose one of {', '.join(self.fields.names())}; "
+                "or if those are not its headings, delete the lines above them."
             )
         values = [None if isinstance(row[index], QVariant) else row[index] for row in self.rows]
         return Column(field, values, self.ids)

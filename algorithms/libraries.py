@@ -94,8 +94,8 @@ def require(*names: str) -> None:
 
 def missing_error(names: Iterable[str]) -> RockheadError:
     return RockheadError(
-        f"This needs Python packages that are not installed ({packages(names)}): choose Rockhead → Install "
-        "missing libraries in the menu, or run “qgis_process run rockhead:installdependencies”."
+        f"This needs Python packages that are not installed ({packages(names)}): choose Plugins → Rockhead → "
+        "Install missing libraries, or run “qgis_process run rockhead:installdependencies”."
     )
 
 

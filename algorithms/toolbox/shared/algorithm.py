@@ -72,7 +72,7 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
         return icon_path(self.group_id)
 
     def shortHelpString(self) -> str:
-        return (RESOURCES / "help" / f"{self.name()}.html").read_text(encoding="utf-8")
+        return tr((RESOURCES / "help" / f"{self.name()}.html").read_text(encoding="utf-8"))
 
     def createInstance(self) -> "RockheadAlgorithm":
         return type(self)()

@@ -7,7 +7,7 @@ RUN = tests/in-env.sh "$(ENV)"
 NEED_CONDA = @test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first."; exit 1; }
 SITES ?= ../shared/sites
 
-.PHONY: env test lint demo package test-install benchmark speed
+.PHONY: env test lint demo package translation test-install benchmark speed
 
 env: $(ENV)/.complete
 
@@ -33,6 +33,11 @@ demo: env
 package: env
 	$(RUN) bandit --quiet --recursive __init__.py plugin.py algorithms ui
 	$(RUN) python tests/package.py build
+
+# make translation LOCALE=fr: update the file to translate, and compile what has been translated.
+translation: env
+	@test -n "$(LOCALE)" || { echo "Name the language, as in: make translation LOCALE=fr"; exit 1; }
+	$(RUN) python tests/translation.py "resources/i18n/rockhead_$(LOCALE).ts"
 
 # QGIS as conda-forge gives it, with nothing added
 BARE_3.40 = qgis=3.40 python=3.11 numpy=1.26

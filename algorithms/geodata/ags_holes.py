@@ -16,7 +16,7 @@ from ..errors import RockheadError
 from ..progress import Progress
 from .ags_file import Row
 from .ags_values import Cells
-from .crs import crs_name, crs_unit, is_geographic, same_crs, transform
+from .crs import crs_name, crs_unit, hold_context, is_geographic, same_crs, transform
 from .hole_paths import HolePath, Leg
 
 _LENGTHS = {
@@ -114,6 +114,7 @@ def _add_path(hole: Hole, horn: Sequence[Row]) -> None:
 
 def place_holes(holes: Sequence[Hole], crs: str, progress: Progress) -> tuple[np.ndarray, str]:
     """Positions (n, 2), NaN where there is none, and their CRS: the one given, or the one the files name."""
+    hold_context()
     grids = Counter(hole.columns.get("grid", "") for hole in holes if hole.national)
     named = {name: wkt for name, _ in grids.most_common() if (wkt := _named_crs(name))}
     degrees = any(hole.pair("longitude", "latitude") for hole in holes)

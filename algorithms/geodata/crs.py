@@ -3,12 +3,13 @@
 pyproj comes with QGIS and shares its PROJ database, which a rasterio wheel does not.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from pyproj import CRS, Transformer
-from pyproj.crs import ProjectedCRS
+from pyproj.crs import Ellipsoid, ProjectedCRS
 from pyproj.crs.coordinate_operation import TransverseMercatorConversion, UTMConversion
 from pyproj.exceptions import ProjError
 
@@ -17,8 +18,26 @@ from ..errors import RockheadError
 SCALE_TOLERANCE = 0.01  # national grids are well within it; Web Mercator is not
 
 
-@lru_cache(maxsize=64)
+_context_holders: dict[int, Ellipsoid] = {}
+
+
+def hold_context() -> None:
+    """Call it before any use of pyproj, or a second run in the desktop crashes QGIS.
+
+    pyproj 3.7 frees a thread's PROJ context when Python leaves the thread, but keeps its address, and
+    QGIS runs later tasks on the same thread. The context lives as long as an object made in it.
+    """
+    if (thread := threading.get_native_id()) not in _context_holders:
+        _context_holders[thread] = Ellipsoid.from_epsg(7030)
+
+
 def _horizontal(wkt: str) -> CRS:
+    hold_context()
+    return _parsed(wkt)
+
+
+@lru_cache(maxsize=64)
+def _parsed(wkt: str) -> CRS:
     return CRS(wkt).to_2d()
 
 
@@ -37,6 +56,7 @@ def crs_unit(wkt: str) -> float:
 
 def mentions_feet(wkt: str) -> bool:
     """Whether any axis, horizontal or vertical, is in feet."""
+    hold_context()
     return any(abs(axis.unit_conversion_factor - 0.3048) < 1e-3 for axis in CRS(wkt).axis_info)
 
 
@@ -61,6 +81,7 @@ def transform(xy: np.ndarray, source: str, target: str) -> np.ndarray:
     xy = np.asarray(xy, float)
     if same_crs(source, target):
         return xy
+    hold_context()
     # pyproj takes an array of one for a scalar, which numpy deprecates.
     x, y = xy.T.tolist() if len(xy) == 1 else xy.T
     moved = np.column_stack(_transformer(source, target).transform(x, y))

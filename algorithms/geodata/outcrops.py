@@ -11,6 +11,7 @@ from .boreholes import Boreholes
 
 CLOSEST = 10.0  # metres: the least spacing of outcrop points, and their least distance from a hole
 NEARBY = 5000.0  # metres: outcrops this near to the site always count
+APART = 20  # hole spacings
 MOST_CANDIDATES = 500_000
 SOIL = 0.05  # metres: a hole with more than this contradicts an outcrop
 
@@ -50,14 +51,20 @@ def outcrops_near(geometries: np.ndarray, holes: Boreholes) -> Outcrops | None:
 
 
 def outcrop_points(outcrops: Outcrops, holes: Boreholes) -> np.ndarray:
-    """Evenly spread points, clear of the holes and at most half as many, so that they do not swamp them."""
-    spacing = max(CLOSEST, _hole_spacing(holes) / 2)
-    points = np.vstack([outcrops.edges, _inside(outcrops.areas, spacing)])
-    clearance = KDTree(holes.xy).query(points, distance_upper_bound=outcrops.reach)[0]
-    points = _one_per_square(points[np.isinf(clearance)], spacing)
-    while len(points) > max(len(holes) // 2, 10):
+    """Points clear of the holes, and nowhere denser than they are.
+
+    A crowd of zeros would set the fit's trend and variance, and so change the map far from the outcrop.
+    """
+    spacing = max(CLOSEST, _hole_spacing(holes))
+    points = np.vstack([outcrops.edges, _inside(outcrops.areas, spacing / 2)])
+    clearance, nearest = KDTree(holes.xy).query(points)
+    points, nearest = points[clearance > outcrops.reach], nearest[clearance > outcrops.reach]
+    # One for each hole that is nearest to any; but outcrops far apart each keep their own.
+    points = _one_per_group(points, np.column_stack([nearest, points // (APART * spacing)]))
+    points = _one_per_group(points, points // spacing)
+    while len(points) > max(len(holes) // 4, 8):
         spacing *= 1.15
-        points = _one_per_square(points, spacing)
+        points = _one_per_group(points, points // spacing)
     return points
 
 
@@ -101,9 +108,11 @@ def _inside(areas: shapely.Geometry, spacing: float) -> np.ndarray:
     return np.column_stack([x.ravel(), y.ravel()])[shapely.contains_xy(areas, x.ravel(), y.ravel())]
 
 
-def _one_per_square(points: np.ndarray, side: float) -> np.ndarray:
-    """Of the points in each square of a grid, the nearest to its centre."""
-    square, within = np.divmod(points / side, 1)
-    order = np.argsort(np.hypot(*(within - 0.5).T), kind="stable")
-    _, first = np.unique((square[:, 0] + 1j * square[:, 1])[order], return_index=True)
-    return points[order[first]]
+def _one_per_group(points: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Of the points with the same row of `keys`, the nearest to their middle."""
+    if not len(points):
+        return points
+    group = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+    middle = np.column_stack([np.bincount(group, axis) / np.bincount(group) for axis in points.T])
+    order = np.argsort(np.hypot(*(points - middle[group]).T), kind="stable")
+    return points[order[np.unique(group[order], return_index=True)[1]]]

@@ -265,7 +265,7 @@ def test_dense_outcrops_are_thinned_and_keep_clear_of_holes(read, tmp_path):
     disc = shapely.Point(hillside.WEST + 1500, hillside.NORTH - 1500).buffer(700, 5000)
     site = read(clean_rows(), OUTCROPS=str(hillside.write_polygons(tmp_path / "rock.geojson", [("a", disc)])))
     points, drilled = site.holes.subset(site.holes.outcrop), site.holes.subset(~site.holes.outcrop)
-    assert 8 <= len(points) <= 20 and shapely.dwithin(disc, shapely.points(points.xy), 3).all()
+    assert 4 <= len(points) <= 10 and shapely.dwithin(disc, shapely.points(points.xy), 3).all()
     assert np.hypot(*(points.xy[:, None] - drilled.xy).T).min() > 10
     inside = shapely.contains_xy(disc, *drilled.xy.T).sum()
     assert site.outcomes.causes("flagged")["soil logged on an outcrop"] == inside > 0

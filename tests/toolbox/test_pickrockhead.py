@@ -1,6 +1,7 @@
 import csv
 import math
 
+import hillside
 import pytest
 from ags_text import ags3, ags4, by_depth, geol, loca
 from qgis.core import QgsDistanceArea, QgsPointXY, QgsProcessingException
@@ -90,6 +91,26 @@ def test_an_inclined_pick_moves_by_default_and_only_once(run, tmp_path, text):
         pick = next(logs["INPUT"].getFeatures())
         assert (*pick.geometry().asPoint(), pick["depth"]) == pytest.approx((400017.32, 500000, 10), abs=0.01)
         assert pick["ground_level"] - pick["depth"] == pytest.approx(40)
+
+
+@pytest.mark.parametrize("collars", [{}, {"GROUND_FIELD": "ground_level"}])
+def test_a_moved_pick_keeps_its_level_on_a_slope(run, tmp_path, collars):
+    def slope(x, _y):
+        return 100 + 0.2 * (x - hillside.WEST)
+
+    xy = hillside.scattered(12, margin=200)
+    holes = [(number, x, y, slope(x, y), 90 if number else 30, 90) for number, (x, y) in enumerate(xy)]
+    logs = [(number, *row[1:]) for number in range(12) for row in STRATA[3]]
+    (tmp_path / "a.ags").write_text(ags3(loca(*holes, more=("HOLE_INCL", "HOLE_ORNT")), geol(*logs)))
+    picked = run("pickrockhead", **imported(run, tmp_path / "a.ags", "EPSG:26916"), OUTPUT="memory:")[
+        "OUTPUT"
+    ]
+    site = {"INPUT": picked, "DEM": hillside.write_dem(tmp_path / "dem.tif", surface=slope)}
+    run("kriging", **site, DEPTH_FIELD="depth", **collars, OUTPUT_MODEL=tmp_path / "a.rockhead")
+    predicted = run("predictpoints", **site, MODEL=tmp_path / "a.rockhead", OUTPUT="memory:")["OUTPUT"]
+    pick = next(predicted.getFeatures())
+    # It is 10 m below its collar, and 17.3 m up a slope of 1 in 5.
+    assert (pick["rock_level"], pick["rock_depth"]) == pytest.approx((slope(*xy[0]) - 10, 13.46), abs=0.1)
 
 
 def test_the_inclination_survives_a_shapefile(run, tmp_path):

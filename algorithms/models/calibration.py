@@ -6,6 +6,7 @@ from scipy.special import ndtr, stdtr, stdtrit
 from .distribution import SCORES
 
 TAILS = 5.0  # degrees of freedom of the Student-t that errors are first taken to follow
+_OUTLYING_SHARE = 0.02  # at most: a shaft on a small site must not deepen the whole map
 _PRIOR_HOLES = 60  # the number of holes that this first belief is worth
 
 
@@ -16,7 +17,7 @@ def error_loss(error: np.ndarray, reached: np.ndarray, tails: float = TAILS) -> 
     return loss
 
 
-def error_quantiles(error: np.ndarray, reached: np.ndarray) -> np.ndarray:
+def error_quantiles(error: np.ndarray, reached: np.ndarray, outlier: np.ndarray) -> np.ndarray:
     """The standardised error at each of the distribution's scores.
 
     Kaplan and Meier's estimate, so that short holes count, of the errors together with some imagined ones
@@ -24,8 +25,11 @@ def error_quantiles(error: np.ndarray, reached: np.ndarray) -> np.ndarray:
     """
     imagined = (np.arange(2000) + 0.5) / 2000
     caution = 1 + 2 / (reached.sum() + 1)
+    rarity = min(_OUTLYING_SHARE * len(error) / max(outlier.sum(), 1), 1)
     values = np.concatenate([error, caution * stdtrit(TAILS, imagined)])
-    weight = np.concatenate([np.ones(len(error)), np.full(len(imagined), _PRIOR_HOLES / len(imagined))])
+    weight = np.concatenate(
+        [np.where(outlier, rarity, 1), np.full(len(imagined), _PRIOR_HOLES / len(imagined))]
+    )
     ended = np.concatenate([reached, np.ones(len(imagined), bool)])
     order = np.argsort(values)
     values, weight, ended = values[order], weight[order], ended[order]

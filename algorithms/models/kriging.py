@@ -48,12 +48,15 @@ def calibrate(fitted: BackboneFit, holes: Boreholes) -> tuple[np.ndarray, Distri
     """The errors' quantiles from all the holes; and each hole's prediction, with those of the other folds."""
     warp, held_out = fitted.backbone.parameters.warp, fitted.held_out
     error = (warp(holes.depth) - held_out.centre) / held_out.spread
+
+    def quantiles(among: np.ndarray) -> np.ndarray:
+        return error_quantiles(error[among], holes.reached[among], fitted.outliers[among])
+
     parts = []
     for fold in np.unique(fitted.folds):
-        rows, others = np.flatnonzero(fitted.folds == fold), (fitted.folds != fold) & ~holes.outcrop
-        shape = error_quantiles(error[others], holes.reached[others])
-        parts.append((rows, _distribution(warp, Estimate(*(part[rows] for part in held_out)), shape)))
-    return error_quantiles(error[~holes.outcrop], holes.reached[~holes.outcrop]), Distribution.gathered(parts)
+        rows, shape = np.flatnonzero(fitted.folds == fold), quantiles((fitted.folds != fold) & ~holes.outcrop)
+        parts.append((rows, _distribution(warp, Estimate(*(column[rows] for column in held_out)), shape)))
+    return quantiles(~holes.outcrop), Distribution.gathered(parts)
 
 
 def _distribution(warp: Warp, estimate: Estimate, errors: np.ndarray) -> Distribution:

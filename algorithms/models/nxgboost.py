@@ -14,6 +14,7 @@ from ..progress import Progress
 from .anchors import Anchors
 from .backbone.fit import FOLDS, fit_backbone
 from .backbone.local import Estimate
+from .backbone.surface import Backbone
 from .correction import BoostingSettings, Correction
 from .distribution import Distribution
 from .features import PaperFeatures
@@ -35,7 +36,9 @@ class NXGBoostModel(KrigingModel):
 
     def estimate(self, at: Locations) -> Estimate:
         kriged = self.backbone.estimate(at)
-        return _corrected(kriged, self.correction(self.features(at, _kriging_features(kriged))))
+        return _corrected(
+            kriged, self.correction(self.features(at, _kriging_features(kriged))), self.backbone
+        )
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,9 @@ class NXGBoost:
             seed,
             progress.part(share, 1),
         )
-        errors, held_out = calibrate(replace(fitted, held_out=_corrected(kriged, boosted.held_out)), holes)
+        errors, held_out = calibrate(
+            replace(fitted, held_out=_corrected(kriged, boosted.held_out, fitted.backbone)), holes
+        )
         anchors = Anchors.of(holes, fitted.outliers)
         model = NXGBoostModel(fitted.backbone, errors, anchors, features, boosted.correction)
         facts = {**fitted.facts(), **_facts(boosted.settings)}
@@ -144,8 +149,10 @@ def _kriging_features(kriged: Estimate) -> dict[str, np.ndarray]:
     }
 
 
-def _corrected(kriged: Estimate, correction: np.ndarray) -> Estimate:
-    shift, scale = correction
+def _corrected(kriged: Estimate, correction: np.ndarray, backbone: Backbone) -> Estimate:
+    # A few holes that agree would have boosting shrink the intervals to nothing.
+    most = min(1 + len(backbone.evidence.residual) / 100, 3.0)
+    shift, scale = correction[0], np.clip(correction[1], 1 / most, most)
     return kriged._replace(centre=kriged.centre + shift * kriged.spread, spread=kriged.spread * scale)
 
 

@@ -73,7 +73,7 @@ class RVM:
         facts = {
             "Kernel": kernel,
             "Log marginal likelihood": ", ".join(f"{name} {score:.1f}" for name, (_, score) in found.items()),
-            "Kernel widths": f"{widths[0] * length:,.0f} m in plan, {widths[1]:.2g} of each terrain input's range",
+            "Kernel widths": f"{widths[0] * length:,.0f} m in plan, {widths[1]:.2g} ranges of terrain",
             "Relevance vectors": str(len(final.weights)),
             "Share of the trend that held-out holes bear out": f"{share:.0%}",
         }

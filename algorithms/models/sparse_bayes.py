@@ -25,7 +25,7 @@ def sparse_regression(
     tolerance: float = 0.02,
     progress: Progress = SILENT,
 ) -> SparseFit:
-    """Add, re-estimate or drop the one column that most raises the log evidence, until none gains `tolerance`."""
+    """Add, re-estimate or drop the column that adds most log evidence, while one adds `tolerance`."""
     design = design.astype(float)
     gram, count, total = design.T @ design, len(target), float(target @ target)
     norm = np.sqrt(np.maximum(gram.diagonal(), 1e-12))

@@ -13,13 +13,15 @@ _TERRAIN = ("near relief", "far relief", "broad slope")
 class Drift:
     """A constant, ground level, then chosen features, each standardised over the holes.
 
-    A term stops a little beyond the holes' range of it, where nothing says that the line goes on.
+    Beyond the holes' range of it a term levels off within `margin`: nothing says that the line goes on.
     """
 
     columns: np.ndarray  # of the surroundings
     mean: np.ndarray
     scale: np.ndarray
-    limits: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    margin: np.ndarray
 
     @classmethod
     def fit(cls, at: Locations) -> "Drift":
@@ -31,16 +33,16 @@ class Drift:
         values = values[:, [0, *(columns + 1)]]
         low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
         margin = (high - low) / 4
-        margin[0] = max(margin[0], 10.0)
+        margin[0] = max(margin[0], 15.0)
         scale = np.maximum(np.nanstd(values, axis=0), 1e-6 * np.abs(high) + 1e-3 * margin + 1e-12)
-        return cls(columns, np.nanmean(values, axis=0), scale, np.array([low - margin, high + margin]))
+        return cls(columns, np.nanmean(values, axis=0), scale, low, high, np.maximum(margin, scale))
 
     def terms(self, at: Locations) -> np.ndarray:
         terms = np.ones((len(self.mean) + 1, len(at)))
-        terms[1] = at.ground
-        if len(self.columns):
-            terms[2:] = at.features().T[self.columns]
-        for term, mean, scale, limits in zip(terms[1:], self.mean, self.scale, self.limits.T, strict=True):
-            term[:] = (np.clip(term, *limits) - mean) / scale
+        for i, values in enumerate([at.ground, *(at.features()[:, column] for column in self.columns)]):
+            within = np.clip(values, float(self.low[i]), float(self.high[i]))
+            beyond = values - within
+            beyond /= 1 + np.abs(beyond) / float(self.margin[i])
+            terms[i + 1] = (within + beyond - self.mean[i]) / self.scale[i]
         terms[np.isnan(terms)] = 0
         return terms.T

@@ -38,6 +38,7 @@ class Settled:
     rows: np.ndarray  # of the observations
     evidence: Evidence
     neighbours: Neighbours
+    gross: np.ndarray  # true for each of `rows` that is an outlier
 
     def krige(
         self, parameters: Parameters, at: Observations, progress: Progress, members: np.ndarray | None = None
@@ -55,7 +56,7 @@ class Settled:
 def at_face_value(parameters: Parameters, holes: Observations, rows: np.ndarray) -> Settled:
     residual = parameters.warp(holes.depth[rows]) - holes.terms[rows] @ parameters.drift
     evidence = Evidence(holes.points[rows], residual, np.zeros(len(rows)))
-    return Settled(rows, evidence, Neighbours(holes.points[rows, :2]))
+    return Settled(rows, evidence, Neighbours(holes.points[rows, :2]), np.zeros(len(rows), bool))
 
 
 def settle(
@@ -86,7 +87,9 @@ def settle(
         evidence.noise[short] = 1 / (old + new)
         if sweep == 1:
             apart = settled.neighbours.of(holes.points[:, :2], _apart(holes), progress)
-            doubt = _doubt(parameters, holes, settled.krige(parameters, holes, progress, apart), learning)
+            others = settled.krige(parameters, holes, progress, apart)
+            doubt = _doubt(parameters, holes, others, learning)
+            settled.gross[:] = gross_errors(parameters, holes, others) > GROSS
             evidence.noise[:] += doubt
     return settled
 

@@ -57,6 +57,11 @@ def fit_backbone(
     seen = Observations(points(at), drift.terms(at), holes.depth, holes.reached)
     covariate = [at.surroundings.names[column].startswith(COVARIATE_PREFIX) for column in drift.columns]
     prior = Prior.of(seen, drift.scale[0], covariate)
+    # Outliers would set the scales by which they are judged.
+    first = settle(prior.parameters(np.zeros(prior.size)), seen, progress, learning=True)
+    prior = Prior.of(
+        seen.subset(np.delete(np.arange(len(holes)), first.rows[first.gross])), drift.scale[0], covariate
+    )
 
     # What a short hole stands for depends on the parameters, so the two are found in turn.
     unknowns = np.zeros(prior.size)

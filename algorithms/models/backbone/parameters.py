@@ -75,12 +75,13 @@ class Spread:
     variance_power: float
     scatter_power: float
     scatter_floor: float
+    least: float  # what a few holes that happen to agree cannot rule out
+    ceiling: float  # far from all holes, the error is no worse than the site's own variety allows
 
     def __call__(self, variance: np.ndarray, scatter: np.ndarray) -> np.ndarray:
-        return self.factor * np.exp(
-            self.variance_power * np.log(variance) / 2
-            + self.scatter_power * np.log(scatter**2 + self.scatter_floor) / 2
-        )
+        local = self.factor**2 * np.exp(self.scatter_power * np.log(scatter**2 + self.scatter_floor))
+        square = local * np.exp(self.variance_power * np.log(variance)) + self.least**2 * variance
+        return np.sqrt(square / (1 + square / self.ceiling**2))
 
 
 @dataclass(frozen=True)

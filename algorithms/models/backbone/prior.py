@@ -12,7 +12,7 @@ from .parameters import Covariance, Parameters, Spread, Warp
 COVARIANCE = {
     "nugget": (-1.5, 1.5),
     "range": (2.0, 1.0),
-    "ground": (-1.5, 1.5),
+    "ground": (-1.5, 0.9),
     "stretch": (0.0, 0.4),
     "shear": (0.0, 0.4),
 }
@@ -23,6 +23,7 @@ OTHERS = {
     "scatter power": (0.6, 0.3),
     "scatter floor": (-1.8, 1.0),
 }
+CEILING = 1.5
 NAMES = (*COVARIANCE, *OTHERS)
 
 
@@ -34,17 +35,18 @@ class Prior:
     typical: float  # depth
     step: float  # the usual difference in depth between neighbours
     relief: float  # and in ground level
+    variety: float  # the SD of depth over the whole site, in steps
+    caution: float
     drift: np.ndarray  # the mean and SD of each coefficient
 
     @classmethod
     def of(cls, holes: Observations, ground_scale: float, covariate: list[bool]) -> "Prior":
-        """`ground_scale` is the metres in a unit of the ground's term; later ones are terrain, or `covariate`."""
+        """`ground_scale` is the metres in a unit of the ground's term. `covariate` is for the later terms."""
         rock = holes.subset(holes.reached) if holes.reached.sum() >= 5 else holes
         xy, neighbours = rock.points[:, :2], Neighbours(rock.points[:, :2])
         rows = np.arange(0, len(xy), len(xy) // 5000 + 1)
         near = neighbours.of(xy[rows], 0.0)[:, :8]
-        low, high = np.quantile(rock.depth, [0, 0.9], method="lower")
-        typical = float(np.clip(rock.depth, low, 2 * high).mean())
+        typical = float(np.minimum(rock.depth, 2 * np.quantile(rock.depth, 0.9, method="lower")).mean())
         # Two imagined holes that differ by a third of the depth keep a small site cautious.
         step = _usual_difference(rock.depth, rows, near, typical / 3 + 0.5) / 2**0.5
         relief = max(_usual_difference(rock.points[:, 2], rows, near, 0.0), step / 2)
@@ -54,9 +56,9 @@ class Prior:
             (0.3 * ground, 0.5 * ground),
             *((0.0, 0.5 if flag else 0.1) for flag in covariate),
         ]
-        return cls(
-            max(float(np.median(neighbours.reach(xy[rows], 13))), 5.0), typical, step, relief, np.array(drift)
-        )
+        spacing = max(float(np.median(neighbours.reach(xy[rows], 13))), 5.0)
+        variety = float(np.hypot(rock.depth.std() / step, 1))
+        return cls(spacing, typical, step, relief, variety, 1.5 / len(xy) ** 0.5, np.array(drift))
 
     @property
     def size(self) -> int:
@@ -77,10 +79,12 @@ class Prior:
             Warp(self.typical, self.step, (size["shift"] + 0.01) * (self.typical + self.step)),
             Covariance(axes / size["range"], size["nugget"] / size["range"]),
             Spread(
-                size["factor"] * 0.7 * size["range"] ** (variance_power / 2),
+                size["factor"] * 0.8 * size["range"] ** (variance_power / 2),
                 variance_power,
                 max(value["scatter power"], 0.0),
                 size["scatter floor"],
+                self.caution * size["range"] ** 0.5,
+                CEILING * self.variety,
             ),
             self.drift[:, 0] + self.drift[:, 1] * unknowns[len(NAMES) :],
         )

@@ -23,8 +23,9 @@ class Trials:
         self, prior: Prior, holes: Observations, settled: Settled, current: Parameters, seed: int
     ) -> None:
         random, evidence = np.random.default_rng(seed), settled.evidence
-        count = min(2 * len(settled.rows), MOST_TRIALS)
-        self.rows = settled.rows[np.resize(random.permutation(len(settled.rows)), count)]
+        usual = settled.rows[~settled.gross]
+        count = min(2 * len(usual), MOST_TRIALS)
+        self.rows = np.resize(random.permutation(usual), count)
         self.targets = holes.subset(self.rows)
         xy = self.targets.points[:, :2]
         gap = settled.neighbours.reach(
@@ -38,7 +39,7 @@ class Trials:
         # How far beyond its end each short hole puts rock.
         self.beyond = evidence.residual[used] - _residual(current, self.used)
         self._solved: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
-        self.weight = min(len(settled.rows) / count, 1.0)
+        self.weight = min(len(usual) / count, 1.0)
 
     def losses(self, unknowns: np.ndarray) -> np.ndarray:
         """Each trial's negative log likelihood, weighted so that a hole counts once."""

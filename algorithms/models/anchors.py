@@ -51,7 +51,7 @@ class Discs:
 
 @dataclass(frozen=True)
 class Anchors:
-    """Towards a hole, its log takes over. The level holds: rock does not move when ground is dug or filled."""
+    """Near a hole its log takes over. The level holds: rock does not move when ground is dug or filled."""
 
     rock: Discs  # at the level of rock
     rock_sd: np.ndarray  # more than the logging's where holes at one spot disagree

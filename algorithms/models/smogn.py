@@ -37,17 +37,19 @@ def oversample(
     count = min(len(depth) - 2 * len(rare), _MOST_COPIES * len(rare))
     if len(rare) < 2 or count <= 0:
         return features, target
-    random, inputs = np.random.default_rng(seed), rare[:, :-1]
+    generator, inputs = np.random.default_rng(seed), rare[:, :-1]
     distance, nearest = KDTree(inputs).query(inputs, list(range(2, min(_NEIGHBOURS + 2, len(rare) + 1))))
-    others = inputs[random.permutation(len(rare))[:200]]
+    others = inputs[generator.permutation(len(rare))[:200]]
     safe = np.array([np.median(np.linalg.norm(others - row, axis=1)) for row in inputs]) / 2
 
     seeds, pick = (
-        np.resize(random.permutation(len(rare)), count),
-        random.integers(nearest.shape[1], size=count),
+        np.resize(generator.permutation(len(rare)), count),
+        generator.integers(nearest.shape[1], size=count),
     )
-    between = rare[seeds] + random.random((count, 1)) * (rare[nearest[seeds, pick]] - rare[seeds])
-    noise = np.minimum(safe[seeds, None], _NOISE) * rare.std(axis=0) * random.standard_normal(between.shape)
+    between = rare[seeds] + generator.random((count, 1)) * (rare[nearest[seeds, pick]] - rare[seeds])
+    noise = (
+        np.minimum(safe[seeds, None], _NOISE) * rare.std(axis=0) * generator.standard_normal(between.shape)
+    )
     # Towards a near neighbour the row is interpolated; a far one says nothing of the ground between.
     synthetic = np.where((distance[seeds, pick] < safe[seeds])[:, None], between, rare[seeds] + noise)
     return np.vstack([features, synthetic[:, :-1]]), np.append(target, synthetic[:, -1])

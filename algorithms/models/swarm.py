@@ -30,8 +30,8 @@ def best_widths(
         progress.advance(score.cache_info().currsize / places)
         return evidence(least * ratio ** np.array(place))
 
-    random = np.random.default_rng(seed)
-    position = random.random((PARTICLES, len(steps))) * steps
+    generator = np.random.default_rng(seed)
+    position = generator.random((PARTICLES, len(steps))) * steps
     velocity, own_best, own_score = np.zeros_like(position), position.copy(), np.full(PARTICLES, -np.inf)
     stalled = 0
     for _ in range(MOST_ITERATIONS):
@@ -41,7 +41,7 @@ def best_widths(
         own_best[better], own_score[better] = position[better], found[better]
         if stalled == _STALL:
             break
-        own, social = LEARNING * random.random((2, *position.shape))
+        own, social = LEARNING * generator.random((2, *position.shape))
         leader = own_best[own_score.argmax()]
         velocity = _INERTIA * velocity + own * (own_best - position) + social * (leader - position)
         position = np.clip(position + velocity, 0, steps)

@@ -22,15 +22,15 @@ class Trials:
     def __init__(
         self, prior: Prior, holes: Observations, settled: Settled, current: Parameters, seed: int
     ) -> None:
-        random, evidence = np.random.default_rng(seed), settled.evidence
+        generator, evidence = np.random.default_rng(seed), settled.evidence
         usual = settled.rows[~settled.gross]
         count = min(2 * len(usual), MOST_TRIALS)
-        self.rows = np.resize(random.permutation(usual), count)
+        self.rows = np.resize(generator.permutation(usual), count)
         self.targets = holes.subset(self.rows)
         xy = self.targets.points[:, :2]
         gap = settled.neighbours.reach(
             xy, min(int(np.clip(len(settled.rows) / 25, GAP, 60)), len(settled.rows) // 3) + 1
-        ) * random.random(count)
+        ) * generator.random(count)
         hidden = np.maximum(gap * (np.arange(count) >= count // 2), min(TOGETHER, prior.spacing / 4))
         self.members = settled.neighbours.of(xy, hidden)
         self.prior, self.evidence = prior, evidence

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
 )
 
 from ...errors import RockheadError
@@ -38,7 +39,10 @@ class Run:
         )
 
     def given(self, name: str) -> bool:
-        return self.parameters.get(name) not in (None, NULL, "", [])
+        value = self.parameters.get(name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition):  # the batch dialog wraps even a blank one
+            return value.sink.isActive() and value.sink.staticValue() != ""
+        return value not in (None, NULL, "", [])
 
     def text(self, name: str) -> str:
         return self.algorithm.parameterAsString(self.parameters, name, self.context)

@@ -72,7 +72,9 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
         return icon_path(self.group_id)
 
     def shortHelpString(self) -> str:
-        return tr((RESOURCES / "help" / f"{self.name()}.html").read_text(encoding="utf-8"))
+        page = tr((RESOURCES / "help" / f"{self.name()}.html").read_text(encoding="utf-8"))
+        # The dialog starts a paragraph at every line break.
+        return " ".join(page.split()).replace("</p> ", "</p>\n")
 
     def createInstance(self) -> "RockheadAlgorithm":
         return type(self)()

@@ -8,7 +8,7 @@ from pyproj import CRS
 
 from ..errors import RockheadError
 from .cells import row_name
-from .crs import crs_name, is_geographic, transform, working_crs
+from .crs import crs_name, hold_context, is_geographic, transform, working_crs
 from .outcomes import Ledger
 from .rasters import Raster
 
@@ -76,6 +76,7 @@ def _check_overlap(positions: Positions, rows: np.ndarray, dem: Raster) -> None:
 
 def _check_not_swapped(positions: Positions, rows: np.ndarray) -> None:
     """Without a DEM, the only evidence is the part of the world that the CRS is meant for."""
+    hold_context()
     system = CRS(positions.crs).to_2d()
     area, datum = system.area_of_use, system.geodetic_crs
     if area is None or datum is None or area.west > area.east:

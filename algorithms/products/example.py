@@ -14,10 +14,13 @@ from pyproj import CRS
 from rasterio.features import shapes
 from scipy.ndimage import gaussian_filter, map_coordinates
 
+from ..geodata.crs import hold_context
 from ..geodata.geotiff import RasterOutput
 from ..geodata.grid import Grid, within
 from ..progress import Progress
 from .blocks import write_blocks
+
+hold_context()  # for the grid's CRS
 
 WIDTH, HEIGHT, CELL = 3000, 2000, 5
 CORNER = np.array([500_000.0, 6_200_000.0])

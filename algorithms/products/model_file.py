@@ -18,9 +18,11 @@ from pyproj.exceptions import CRSError
 
 from ..errors import RockheadError
 from ..geodata.boreholes import Locations, Surroundings
+from ..geodata.crs import hold_context
 from ..geodata.files import replacing
 from ..models.exposed import ExposedModel
 from ..models.interface import Model
+from ..models.methods import MODELS
 from .records import ARRAY_KINDS, Decoder, Encoder, Kinds
 from .site_model import SiteModel
 
@@ -48,17 +50,14 @@ class UnknownSurroundings:
         return np.full((len(xy), len(self.names)), np.nan, np.float32)
 
 
-def _kinds() -> Kinds:
-    from ..models.methods import MODELS
-
-    return {Model: MODELS | {"exposed": ExposedModel}, Surroundings: {"names": UnknownSurroundings}}
+_KINDS: Kinds = {Model: MODELS | {"exposed": ExposedModel}, Surroundings: {"names": UnknownSurroundings}}
 
 
 def save_model(site_model: SiteModel, path: Path) -> None:
     """The same model always gives the same bytes."""
     holes = replace(site_model.holes, surroundings=UnknownSurroundings(site_model.holes.surroundings.names))
     site_model = replace(site_model, holes=holes)
-    encoder = Encoder(_kinds())
+    encoder = Encoder(_KINDS)
     manifest = {
         "format": FORMAT,
         "version": VERSION,
@@ -111,7 +110,7 @@ def _read_model(archive: zipfile.ZipFile, path: Path) -> SiteModel:
     manifest = json.loads(read(MANIFEST))
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise _foreign(path)
-    decoder = Decoder(_kinds(), lambda name: _array_from(read(name)))
+    decoder = Decoder(_KINDS, lambda name: _array_from(read(name)))
     version = decoder.decode(manifest["version"], int)
     if version > VERSION:
         raise RockheadError(
@@ -156,6 +155,7 @@ def _check_consistent(site_model: SiteModel) -> None:
 
 
 def _is_plane_crs(text: str) -> bool:
+    hold_context()
     try:
         return not CRS.from_wkt(text).is_geographic
     except CRSError:

@@ -8,6 +8,7 @@ from ...models.backbone.fit import FOLDS
 from ...models.folds import TOGETHER, random_folds
 from ...models.interface import Fit
 from ...models.scores import r_squared
+from ...progress import SILENT, Progress
 from ..fitting import FittedSite
 from ..held_out import HeldOut, held_out_at, plausible_shares
 from . import plans, plots
@@ -19,7 +20,7 @@ from .trust import FEW, add_trust
 _WORST = 5  # holes listed
 
 
-def write_fit_report(fitted: FittedSite, path: Path) -> None:
+def write_fit_report(fitted: FittedSite, path: Path, progress: Progress = SILENT) -> None:
     site, show = fitted.site, Lengths(fitted.site.vertical_unit)
     folds = random_folds(site.holes.xy, FOLDS, int(fitted.settings["Seed"]))
     held = held_out_at(site.holes, fitted.fit.held_out, folds)
@@ -30,11 +31,14 @@ def write_fit_report(fitted: FittedSite, path: Path) -> None:
     add_inputs(page, fitted.inputs, fitted.settings, fitted.versions)
     add_outcomes(page, fitted.outcomes)
     _add_scores(page, fitted.scores(), held, show)
+    progress.check()
     _add_calibration(page, held)
     _add_short_holes(page, held)
     _add_distances(page, held.at_rock, show)
+    progress.check()
     _add_residuals(page, held, show)
     _add_model(page, fitted.fit, site.holes.xy)
+    progress.check()
     page.write(path)
 
 
@@ -74,12 +78,13 @@ def _add_scores(page: Page, scores: dict[str, float], held: HeldOut, show: Lengt
 
 
 def _add_calibration(page: Page, held: HeldOut) -> None:
-    rock, rows = held.at_rock, []
+    rock, rows, decimals = held.at_rock, [], int(len(held.at_rock) > 2000)
     for share in (0.5, 0.8, 0.9, 0.95):
         found = rock.coverage(share)
         low, high = plausible_shares(found, len(rock))
         inside = f"{round(found * len(rock)):,} of {len(rock):,}"
-        rows.append((percent(share), inside, percent(found), f"{100 * low:.0f} to {percent(high)}"))
+        plausible = f"{number(100 * low, decimals)} to {percent(high, decimals)}"
+        rows.append((percent(share), inside, percent(found, decimals), plausible))
     page.heading("Calibration")
     page.table(["Stated interval", "Holes inside", "Share", "True share, with 95 % confidence"], rows)
     caption = (
@@ -138,15 +143,7 @@ def _add_distances(page: Page, rock: HeldOut, show: Lengths) -> None:
 def _add_residuals(page: Page, held: HeldOut, show: Lengths) -> None:
     rock = held.at_rock
     page.heading("Residual map")
-    caption = (
-        "Where the predictions missed. Purple is rock deeper than predicted, and orange shallower. "
-        "A patch of one colour is ground that the model tends to get wrong."
-    )
-    if len(rock) > plots.CROWD:
-        caption += " Each square is the average of its holes; grey has none."
-    elif len(rock) < len(held):
-        caption += " Grey triangles are short holes."
-    page.figure(plans.residual_map(held, show), caption)
+    plans.add_residual_map(page, held, show)
     worst = rock.subset(np.argsort(-np.abs(rock.residual), kind="stable")[:_WORST])
     columns = (worst.holes.ids, worst.holes.depth, worst.residual, *worst.predicted.quantiles([0.05, 0.95]))
     rows = [

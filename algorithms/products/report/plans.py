@@ -8,13 +8,26 @@ from matplotlib.figure import Figure
 from ..held_out import HeldOut
 from .figures import GREY, ORANGE, new_figure
 from .lengths import Lengths
+from .page import Page
 from .plots import CROWD
 
 _NAMED = 30  # holes: no more than this are labelled
 _SQUARES = 110  # along the longer side
 
 
-def residual_map(held: HeldOut, show: Lengths) -> Figure:
+def add_residual_map(page: Page, held: HeldOut, show: Lengths) -> None:
+    caption = (
+        "Where the predictions missed. Purple is rock deeper than predicted, and orange shallower. "
+        "A patch of one colour is ground that the model tends to get wrong."
+    )
+    if len(held.at_rock) > CROWD:
+        caption += " Each square is the average of its holes; grey has none."
+    elif len(held.at_rock) < len(held):
+        caption += " Grey triangles are short holes."
+    page.figure(_residual_map(held, show), caption)
+
+
+def _residual_map(held: HeldOut, show: Lengths) -> Figure:
     rock, short = held.at_rock, held.holes.xy[~held.holes.reached]
     figure, axes = _plan(held.holes.xy)
     residual, xy = rock.residual / show.unit, rock.holes.xy

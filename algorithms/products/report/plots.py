@@ -1,6 +1,7 @@
 """Plots of held-out predictions. Their size and drawing time hardly grow with the number of holes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,7 +35,7 @@ def against_logged(held: HeldOut, show: Lengths) -> Figure:
 
 def draw_depths(axes: Axes, held: HeldOut, show: Lengths) -> None:
     rock, short = held.at_rock, held.subset(~held.holes.reached)
-    if len(rock) <= WITH_BARS:
+    if len(rock) <= WITH_BARS and rock.interval_width() > 0:
         low, high = rock.predicted.quantiles([0.05, 0.95]) / show.unit
         axes.hlines(rock.holes.depth / show.unit, low, high, color=SKY, linewidth=0.8)
     _draw_pairs(axes, rock.predicted.mean() / show.unit, rock.holes.depth / show.unit)
@@ -72,8 +73,8 @@ def draw_chance(axes: Axes, count: int) -> None:
     axes.set(xlim=(0, 100), ylim=(-1, 101))
 
 
-def draw_coverage(axes: Axes, rock: HeldOut, **style: object) -> None:
-    axes.plot(100 * _SHARES, [100 * rock.coverage(share) for share in _SHARES], **style)  # type: ignore[arg-type]
+def draw_coverage(axes: Axes, rock: HeldOut, **style: Any) -> None:
+    axes.plot(100 * _SHARES, [100 * rock.coverage(share) for share in _SHARES], **style)
 
 
 def error_by_distance(rock: HeldOut, show: Lengths) -> Figure:
@@ -97,9 +98,9 @@ def error_by_distance(rock: HeldOut, show: Lengths) -> Figure:
     return figure
 
 
-def draw_mean_errors(axes: Axes, bands: list[HeldOut], show: Lengths, **style: object) -> None:
+def draw_mean_errors(axes: Axes, bands: list[HeldOut], show: Lengths, **style: Any) -> None:
     errors = [band.mean_error() / show.unit for band in bands]
-    axes.plot(_middles(bands), errors, marker="o", markersize=4, **style)  # type: ignore[arg-type]
+    axes.plot(_middles(bands), errors, marker="o", markersize=4, **style)
 
 
 def distance_axis(axes: Axes) -> None:
@@ -138,7 +139,7 @@ def _one_to_one(axes: Axes) -> None:
     low, high = axes.dataLim.min.min(), axes.dataLim.max.max()
     margin = max(0.03 * (high - low), 0.1)
     limits = (low - margin, high + margin)
-    axes.plot(limits, limits, color=GREY, linewidth=0.8)
+    axes.axline((low, low), slope=1, color=GREY, linewidth=0.8)
     axes.set(xlim=limits, ylim=limits)
 
 

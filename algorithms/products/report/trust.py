@@ -113,7 +113,7 @@ def _intervals(rock: HeldOut, show: Lengths) -> str:
 
 def _distances(rock: HeldOut, show: Lengths) -> str:
     near, *rest = rock.by_distance()
-    tested = distance(float(np.quantile(rock.distance, 0.95)))
+    tested = distance(float(np.quantile(rock.distance, max(0.95, 1 - 100 / len(rock)))))
     limit = f"Farther than about {tested} from a hole, the map is extrapolation that has hardly been tested."
     if not rest:
         return limit

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 from ..geodata.boreholes import Locations
-from ..geodata.interpolation import spline
 from .backbone.local import Estimate
 from .distribution import Distribution
 from .interface import Model
@@ -21,8 +21,8 @@ class Lattice:
     values: np.ndarray  # rows run north, and columns east
 
     def __call__(self, xy: np.ndarray) -> np.ndarray:
-        column, row = np.clip((xy - self.origin) / self.step, 1, np.array(self.values.shape[::-1]) - 2).T
-        return spline(self.values[..., None], column, row)[:, 0]
+        nodes = ((xy - self.origin) / self.step).T[::-1]
+        return map_coordinates(self.values, nodes, order=2, mode="nearest", prefilter=False)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..geodata.boreholes import Boreholes
-from ..geodata.contacts import Columns
 from ..progress import Progress
 from .anchors import Anchors
 from .backbone.fit import FOLDS, BackboneFit, fit_backbone
@@ -16,6 +15,7 @@ from .interface import Fit
 from .kernels import KERNELS
 from .kriging import calibrate
 from .strata import Contact, Lattice, StrataModel, stacked
+from .strata_columns import Columns
 from .strata_machine import Samples, StrataMachine
 
 _MOST_NODES = 10_000
@@ -99,7 +99,7 @@ def _lattice(machine: StrataMachine, xy: np.ndarray, progress: Progress) -> Latt
     width = machine.machine.widths[0]
     origin, sides = xy.min(axis=0) - 2 * width, np.ptp(xy, axis=0) + 4 * width
     step = float(max(width / _NODES_PER_WIDTH, np.sqrt(sides.prod() / _MOST_NODES)))
-    east, north = np.meshgrid(*(step * np.arange(side // step + 4) for side in sides))
+    east, north = np.meshgrid(*(step * np.arange(side // step + 2) for side in sides))
     nodes = origin + np.column_stack([east.ravel(), north.ravel()])
     return Lattice(origin, step, machine.contacts(nodes, progress).reshape(*east.shape, -1))
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..geodata.contacts import Columns
 from ..progress import Progress
 from .relevance_vectors import Machine, Training
+from .strata_columns import Columns
 from .swarm import best_widths
 
 SAMPLES = 20  # a hole

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
-from .boreholes import Boreholes
+from ..geodata.boreholes import Boreholes
 
 SAMPLE = 0.1  # metres between the samples that Ω counts
 _TIE = 1e-6
@@ -63,6 +64,17 @@ class Columns:
     def out_of_order(self) -> np.ndarray:
         """True for a log with a stratum above one that should overlie it, such as a boulder."""
         return np.array([(np.diff(log[:, 2]) < 0).any() for log in self.logs])
+
+    def overturned(self) -> tuple[int, int] | None:
+        """Two strata, upper first, that nearly all the logs with both begin the other way up."""
+        first = np.full((len(self.logs), self.depth.shape[1] + 1), np.nan)
+        for row, log in enumerate(self.logs):
+            np.fmin.at(first[row], log[:, 2].astype(int), log[:, 0])
+        for upper, lower in combinations(range(first.shape[1]), 2):
+            apart = first[:, lower] - first[:, upper]
+            if np.sum(apart < 0) >= 4 * (np.sum(apart > 0) + 1):
+                return upper, lower
+        return None
 
 
 def _contact(log: np.ndarray, number: int) -> tuple[float, bool]:

@@ -162,6 +162,7 @@ class RasterFile(Raster):
             self.crs = source.crs or dataset.crs.to_wkt(version="WKT2_2019")
             self.affine, self.shape = dataset.transform, dataset.shape
             self.files = [Path(file) for file in dataset.files]
+            self.is_result = "ROCKHEAD_MAPPED_ON" in dataset.tags()  # a map that Rockhead made from a DEM
             band_unit = (dataset.units[source.band - 1] or "").lower()
         self.labelled_feet = mentions_feet(self.crs) or any(
             word in band_unit for word in ("ft", "foot", "feet")

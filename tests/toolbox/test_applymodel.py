@@ -223,3 +223,10 @@ def test_maps_load_named_and_styled(qgis_app, site, tmp_path):
     )
     veil = renderers["Distance to a hole"].shader()
     assert veil.shade(50.0)[-1] == 0 and veil.shade(2000.0)[-1] > 150
+
+
+@pytest.mark.parametrize("kind", ["LEVEL", "DISTANCE"])
+def test_a_result_is_not_taken_for_the_dem(maps, kind):
+    (result,) = maps(kind)
+    with pytest.raises(QgsProcessingException, match="not ground levels"):
+        maps("DEPTH", DEM=result)

@@ -67,7 +67,13 @@ def wkt(crs: QgsCoordinateReferenceSystem) -> str:
 
 def read_dem(run: Run) -> "Raster | None":
     """Its `labelled_feet` says whether the user must state vertical units; `DEM_UNITS` is checked here."""
-    return open_dem(run, raster_layer(run, "DEM")) if run.given("DEM") else None
+    if not run.given("DEM"):
+        return None
+    dem = open_dem(run, raster_layer(run, "DEM"))
+    # A dialog starts on the active or first raster, which after a run is one of its maps.
+    if dem.is_result:
+        raise RockheadError(f"'{dem.name}' is a map that Rockhead made, not ground levels: choose the DEM.")
+    return dem
 
 
 def dem_unit(run: Run) -> float:

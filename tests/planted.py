@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from hillside import UTM
+from hillside import UTM, save_kriging, write_dem
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingFeedback, QgsVectorLayer
 from scipy.spatial.distance import cdist
 
@@ -37,6 +37,12 @@ class Ramp(Model):
 def on_collars(holes, model=None):
     site = SiteModel(model or Ramp(), UTM, holes, None, (), 1.0, {"method": "ramp"})
     return Ground(ModelOnSite(site, None, (), NoSurroundings(), 1.0))
+
+
+def kriged_site(folder):
+    """The parameters that apply a real model of the hillside."""
+    dem = write_dem(folder / "dem.tif")
+    return {"DEM": dem, "MODEL": save_kriging(folder / "a.rockhead", dem), "OUTPUT": "memory:"}
 
 
 def layer(kind, *shapes, code=26916):

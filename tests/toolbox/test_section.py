@@ -2,8 +2,8 @@ import hillside
 import numpy as np
 import pytest
 import shapely
-from hillside import DEGREES, FEET, NORTH, UTM, WEST, save_kriging, write_dem
-from planted import Warnings, columns, layer
+from hillside import DEGREES, FEET, NORTH, UTM, WEST, write_dem
+from planted import Warnings, columns, kriged_site, layer
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from rockhead.algorithms.geodata.crs import transform
@@ -19,9 +19,7 @@ def tunnel(ends=ENDS, level=200.0):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    dem = write_dem(folder / "dem.tif")
-    return {"DEM": dem, "MODEL": save_kriging(folder / "a.rockhead", dem), "OUTPUT": "memory:"}
+    return kriged_site(tmp_path_factory.mktemp("site"))
 
 
 @pytest.fixture

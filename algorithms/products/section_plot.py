@@ -20,13 +20,13 @@ from .report.figures import BLUE, ORANGE, plain_numbers
 from .section import FACES, Profile, Units
 from .section_holes import draw_holes, hole_labels, label_room, shortened, thinned
 from .section_lines import ProjectedHoles, project_holes
+from .strata_maps import stratum_colours
 
 WIDTH, HEIGHT = 11.69, 8.27  # inches, as are the next two
 LEFT, AXES_WIDTH = 0.95, 10.3
 MOST_STACKED = 10
 LEGEND_COLUMNS = 4
-SOIL, ROCK, TUNNEL = "#f0dfb4", "#c3c8ce", "#a3195b"
-STRATA = ("#d9c7a3", "#f5e58c", "#a8cfa0", "#eab38a", "#c9b3d9", "#9fd4d0", "#e8b4c0", "#b9b97a")
+SOIL, TUNNEL = "#f0dfb4", "#a3195b"
 EXAGGERATIONS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 
 
@@ -145,9 +145,9 @@ def _draw_geology(axes: Axes, one: Profile, strata: Sequence[str], units: Units)
     x, ground, rock = one.chainage / units.plan, one.ground / units.level, one.rock_level() / units.level
     if strata:
         names, tops = [f" {shortened(name, 28)}" for name in strata], list(one.tops / units.level)
-        colours = [*(STRATA[number % len(STRATA)] for number in range(len(strata) - 1)), ROCK]
+        colours = stratum_colours(len(strata))
     else:
-        names, tops, colours = ["Soil", "Rock"], [ground, rock], [SOIL, ROCK]
+        names, tops, colours = ["Soil", "Rock"], [ground, rock], [SOIL, *stratum_colours(1)]
     for name, top, base, colour in zip(names, tops, [*tops[1:], axes.get_ylim()[0]], colours, strict=True):
         axes.fill_between(x, base, top, color=colour, lw=0, label=name)
     axes.plot(x, ground, color="#5a3e1b", lw=1.2, label="Ground", zorder=4)
@@ -192,7 +192,7 @@ def _draw_faces(axes: Axes, one: Profile, units: Units) -> None:
 def _notes(one: Profile, ground: Ground, units: Units, near: ProjectedHoles, shown: ProjectedHoles) -> str:
     site, dem, reach = ground.site, ground.model.dem, units.length(near.reach)
     notes = [
-        f"Model: {shortened(site.provenance.get('method', 'saved'), 30)}, from "
+        f"Fitted with '{shortened(site.provenance.get('method', 'Rockhead'), 40)}' to "
         f"{(~site.holes.outcrop).sum():,} boreholes.",
         f"Ground: DEM '{shortened(dem.name, 40)}'."
         if dem

@@ -14,6 +14,7 @@ from qgis.core import (
 )
 
 from ...ui import borehole_styles
+from ...ui.borehole_dialog import borehole_dialog
 from ..errors import RockheadError
 from ..libraries import missing, require
 from .shared.algorithm import RockheadAlgorithm, tr
@@ -143,6 +144,9 @@ class Algorithm(RockheadAlgorithm):
             tr("One HTML file that compares the methods."),
         )
         self.addOutput(QgsProcessingOutputString("BEST_METHOD", tr("Method with the lowest CRPS")))
+
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return borehole_dialog(self, parent)
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ..products.validation import validate

@@ -1,7 +1,10 @@
 """The site in plan, with a number or a mark at each hole."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
@@ -11,6 +14,7 @@ from .lengths import Lengths
 from .page import Page
 from .plots import CROWD
 
+_HOLE = "#9aa3ab"
 _NAMED = 30  # holes: no more than this are labelled
 _SQUARES = 110  # along the longer side
 
@@ -30,36 +34,53 @@ def add_residual_map(page: Page, held: HeldOut, show: Lengths) -> None:
 def _residual_map(held: HeldOut, show: Lengths) -> Figure:
     rock, short = held.at_rock, held.holes.xy[~held.holes.reached]
     figure, axes = _plan(held.holes.xy)
-    residual, xy = rock.residual / show.unit, rock.holes.xy
+    residual = rock.residual / show.unit
     limit = max(np.quantile(np.abs(residual), 0.95), 0.1)
-    colours = {"cmap": "PuOr", "norm": Normalize(-limit, limit)}
+    colours = ScalarMappable(Normalize(-limit, limit), "PuOr")
     if len(rock) <= CROWD:
-        size, order = np.clip(700 / np.sqrt(len(rock)), 14, 70), np.argsort(np.abs(residual))
-        if len(short):
-            axes.scatter(*short[:: len(short) // CROWD + 1].T, size / 2, "#9aa3ab", marker="v", linewidths=0)
-        drawn = axes.scatter(*xy[order].T, size, residual[order], edgecolors=GREY, linewidths=0.3, **colours)
-    else:
-        side = max(np.ptp(xy, axis=0).max(), 1) / _SQUARES
-        edges = [np.arange(along.min(), along.max() + 1.01 * side, side) for along in xy.T]
-        total, count = (np.histogram2d(*xy.T, edges, weights=weight)[0] for weight in (residual, None))
-        axes.set_facecolor("#cfd4d9")
-        axes.grid(False)
-        drawn = axes.pcolormesh(
-            *edges, np.ma.masked_where(count == 0, total / np.maximum(count, 1)).T, **colours
+        size, order = float(np.clip(700 / np.sqrt(len(rock)), 14, 70)), np.argsort(np.abs(residual))
+        _dots(axes, short, s=size / 2, c=_HOLE, marker="v", linewidths=0)
+        _dots(
+            axes,
+            rock.holes.xy[order],
+            s=size,
+            c=colours.to_rgba(residual[order]),
+            edgecolors=GREY,
+            linewidths=0.3,
         )
+    else:
+        _draw_averages(axes, rock.holes.xy, residual, colours)
     if len(held) <= _NAMED:
         _name_holes(axes, held.holes.xy, held.holes.ids)
     label = f"Logged minus predicted depth ({show.symbol})"
-    figure.colorbar(drawn, extend="both", shrink=0.85, aspect=28, label=label)
+    figure.colorbar(colours, ax=axes, extend="both", shrink=0.85, aspect=28, label=label)
     return figure
 
 
 def relevance_map(xy: np.ndarray, vectors: np.ndarray) -> Figure:
     figure, axes = _plan(xy)
-    axes.scatter(*xy[:: len(xy) // (4 * CROWD) + 1].T, 6, "#9aa3ab", linewidths=0, label="Hole")
-    axes.scatter(*vectors.T, 70, "none", edgecolors=ORANGE, linewidths=1.4, label="Relevance vector")
+    _dots(axes, xy, s=6, c=_HOLE, linewidths=0, label="Hole")
+    _dots(axes, vectors, s=70, c="none", edgecolors=ORANGE, linewidths=1.4, label="Relevance vector")
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
+
+
+def _dots(axes: Axes, xy: np.ndarray, **style: Any) -> None:
+    """A crowd is thinned."""
+    x, y = xy[:: len(xy) // (4 * CROWD) + 1].T
+    axes.scatter(x, y, **style)
+
+
+def _draw_averages(axes: Axes, xy: np.ndarray, values: np.ndarray, colours: ScalarMappable) -> None:
+    x, y = xy.T
+    side = max(np.ptp(xy, axis=0).max(), 1) / _SQUARES
+    edges = [np.arange(along.min(), along.max() + 1.01 * side, side) for along in (x, y)]
+    total, count = (np.histogram2d(x, y, edges, weights=weight)[0] for weight in (values, None))
+    axes.set_facecolor("#cfd4d9")
+    axes.grid(False)
+    average = np.ma.masked_where(count == 0, total / np.maximum(count, 1))
+    low, high = colours.get_clim()
+    axes.pcolormesh(*edges, average.T, vmin=low, vmax=high, cmap=colours.cmap)
 
 
 def _plan(xy: np.ndarray) -> tuple[Figure, Axes]:

@@ -40,17 +40,26 @@ def draw_depths(axes: Axes, held: HeldOut, show: Lengths) -> None:
         axes.hlines(rock.holes.depth / show.unit, low, high, color=SKY, linewidth=0.8)
     _draw_pairs(axes, rock.predicted.mean() / show.unit, rock.holes.depth / show.unit)
     if len(short) and len(held) <= CROWD:
-        ends = short.predicted.mean() / show.unit, short.holes.depth / show.unit
+        predicted, ends = short.predicted.mean() / show.unit, short.holes.depth / show.unit
         label, size = "Stopped short: rock is deeper than this", _size(len(held))
         axes.scatter(
-            *ends, size, "none", marker="^", edgecolors=ORANGE, linewidths=0.5, label=label, zorder=1
+            predicted,
+            ends,
+            size,
+            "none",
+            marker="^",
+            edgecolors=ORANGE,
+            linewidths=0.5,
+            label=label,
+            zorder=1,
         )
     _one_to_one(axes)
 
 
 def calibration(held: HeldOut) -> Figure:
     figure, (central, one_sided) = new_figure(3.9, columns=2)
-    rock, style = held.at_rock, {"marker": "o", "markersize": 3, "linewidth": 1.2}
+    rock = held.at_rock
+    style: dict[str, Any] = {"marker": "o", "markersize": 3, "linewidth": 1.2}
     draw_chance(central, len(rock))
     draw_chance(one_sided, len(rock))
     draw_coverage(central, rock, color=BLUE, label="Holes that reached rock", **style)
@@ -136,7 +145,7 @@ def _draw_pairs(axes: Axes, predicted: np.ndarray, logged: np.ndarray) -> None:
 
 
 def _one_to_one(axes: Axes) -> None:
-    low, high = axes.dataLim.min.min(), axes.dataLim.max.max()
+    low, high = min(axes.dataLim.min), max(axes.dataLim.max)
     margin = max(0.03 * (high - low), 0.1)
     limits = (low - margin, high + margin)
     axes.axline((low, low), slope=1, color=GREY, linewidth=0.8)

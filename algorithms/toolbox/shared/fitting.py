@@ -158,7 +158,7 @@ def write_fit(
     if path := run.output_file("OUTPUT_REPORT"):
         from ...products.report.fit_report import write_fit_report
 
-        (write_report or write_fit_report)(fitted, path)
+        (write_report or partial(write_fit_report, progress=run.progress))(fitted, path)
         results["OUTPUT_REPORT"] = str(path)
     if destination := write_table(run, "OUTPUT_BOREHOLES", table, fitted.row_columns()):
         unit = unit_symbol(fitted.site.vertical_unit)

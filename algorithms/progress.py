@@ -1,12 +1,15 @@
 """How long jobs talk to their caller, without knowing QGIS."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from .errors import Cancelled
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
+_MOST_THREADS = 8  # more would wait on Python itself, each with its arrays in memory
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,18 @@ class Progress:
         for number, item in enumerate(items):
             self.advance(number / len(items))
             yield item, self.part(number / len(items), (number + 1) / len(items))
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`work` on each item, across the threads, checking for a cancel before each."""
+
+        def checked(item: Item) -> Result:
+            self.check()
+            return work(item)
+
+        if min(self.threads, len(items)) < 2:
+            return [checked(item) for item in items]
+        with ThreadPoolExecutor(min(self.threads, _MOST_THREADS)) as pool:
+            return list(pool.map(checked, items))
 
 
 SILENT = Progress()

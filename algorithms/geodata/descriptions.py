@@ -27,7 +27,9 @@ _PIECES = (
     r"gravel|cobble|boulder|fragment|clast|chipping|piece|corestone|(?:rock)?fill|rubble|sett|scree|block"
 )
 
-_MATERIAL = re.compile(rf"\b(?=\w{{3}})(?:(?P<rock>{_ROCKS})|{_SOILS})s?\b(?![- ](?:sized?|grained|rich|bound))", re.I)
+_MATERIAL = re.compile(
+    rf"\b(?=\w{{3}})(?:(?P<rock>{_ROCKS})|{_SOILS})s?\b(?![- ](?:sized?|grained|rich|bound))", re.I
+)
 _NOT_NATURAL = re.compile(
     r"^\W*(?:\w+ )?(?:made ?ground|fill|topsoil)\b|[(\[](?:made ?ground|fill)[)\]]", re.I
 )

@@ -22,7 +22,7 @@ from .smogn import oversample
 from .trees import Trees
 
 _PATIENCE = 12
-_LARGEST_BATCH = 12_000
+_LARGEST_BATCH = 6000
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from .folds import random_folds
 from .tuning import minimise
 
 _TUNING_FOLDS = 10
+_MOST_HOLES = 40_000  # a few hundred small trees learn no more from more
 _MOST_TUNING_HOLES = 3000
 _SPACE = {"depth": (1.5, 6.49), "log rate": (-1.7, -0.5), "gamma": (0.0, 5.0), "log lambda": (-1.0, 2.5)}
 
@@ -32,7 +33,7 @@ def boost(
         rounds = _best_rounds(np.delete(losses, fold, axis=0))
         held_out[:, folds == fold] = run.correction(rounds)(examples.features[folds == fold])
     settings = replace(settings, rounds=_best_rounds(losses))
-    final = Boosting(examples, None, settings, seed, progress.part(0.85, 1))
+    final = Boosting(_some(examples, folds >= 0, seed), None, settings, seed, progress.part(0.85, 1))
     return Boosted(final.correction(settings.rounds), held_out, final.gains(), settings)
 
 
@@ -63,13 +64,24 @@ def _cross_validate(
     examples: Examples, folds: np.ndarray, settings: BoostingSettings, seed: int, progress: Progress
 ) -> tuple[list[Boosting], np.ndarray]:
     """A run for each fold, and that fold's total loss (a row) after each round."""
-    runs = [
-        Boosting(examples.subset(folds != fold), examples.subset(folds == fold), settings, seed, part)
-        for fold, part in progress.each(range(folds.max() + 1))
-    ]
+    done = np.zeros(folds.max() + 1)
+
+    def run(fold: int) -> Boosting:
+        def report(fraction: float) -> None:
+            done[fold] = fraction
+            progress.report(float(done.mean()))
+
+        training, validation = (_some(examples, rows, seed) for rows in (folds != fold, folds == fold))
+        return Boosting(training, validation, settings, seed, replace(progress, report=report))
+
+    runs = progress.map(run, range(folds.max() + 1))
     return runs, np.array([run.validation_losses(settings.rounds) for run in runs]) * np.bincount(folds)[
         :, None
     ]
+
+
+def _some(examples: Examples, among: np.ndarray, seed: int) -> Examples:
+    return examples.subset(np.random.default_rng(seed).permutation(np.flatnonzero(among))[:_MOST_HOLES])
 
 
 def _best_rounds(losses: np.ndarray) -> int:

@@ -4,6 +4,7 @@ Alone, an RVM's variance shrinks away from the data (Rasmussen and Quiñonero-Ca
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _MOST_VECTORS = 30
 _MOST_HOLES = 4000
 _MOST_SEARCHED = 600
 _NOISE_FLOOR = 0.5  # of the warped depth; with less, the evidence picks widths that fit single holes
+_WIDTH_STEP = 1.8
 _WIDTHS = np.array([[0.04, 1.3], [0.2, 6.4]])  # of position, in site lengths; of terrain, in its range
 
 
@@ -57,11 +59,12 @@ class RVM:
             each = np.append(position, np.full(points.shape[1] - 2, widths[1]))
             return data.fit(kernel, each, _NOISE_FLOOR, _MOST_VECTORS, progress)
 
+        def evidence(kernel: str, widths: np.ndarray) -> float:
+            return machine(searched, kernel, widths)[1]
+
         searched, found = training(fitted.parts[-1].settled, _MOST_SEARCHED), {}
         for name, part in progress.part(0.5, 0.9).each([self.kernel] if self.kernel else list(KERNELS)):
-            found[name] = best_widths(
-                lambda w, name=name: machine(searched, name, w)[1], _WIDTHS, 1.8, seed, part
-            )  # type: ignore[misc]
+            found[name] = best_widths(partial(evidence, name), _WIDTHS, _WIDTH_STEP, seed, part)
         kernel = max(found, key=lambda name: found[name][1])
         widths = found[kernel][0]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..geodata.outcomes import Note, Outcomes
 from ..geodata.outcrops import SOIL
@@ -61,7 +62,9 @@ def fit_site(
     progress: Progress,
 ) -> FittedSite:
     """`settings` are the method's, in words, starting with its name as "Method"."""
-    fit = method.fit(site.holes, seed, progress)
+    # A fit's matrices are small: BLAS's own threads only slow it, and would make it depend on their number.
+    with threadpool_limits(1, "blas"):
+        fit = method.fit(site.holes, seed, progress)
     fit = replace(fit, model=exposed(fit.model, site))
     settings = settings | {"Seed": str(seed)}
     provenance = {

@@ -8,14 +8,14 @@ from scipy.special import erfcx
 from ...progress import Progress
 from ..folds import TOGETHER
 from .local import Estimate, Evidence, krige
-from .neighbours import Neighbours
+from .neighbours import Neighbours, chunks
 from .parameters import Parameters
 
 GROSS = 6.0  # errors beyond this many spreads are outliers
 _NOISE_TAILS = 3.0  # degrees of freedom of a hole's own noise
 _SD_PER_SPREAD = 1.25
 _SWEEPS = 5
-_CHUNK = 2000
+_JUDGES = (14,)  # the nearest holes are enough to judge one by, at a quarter of the cost
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,10 @@ class Observations:
     terms: np.ndarray
     depth: np.ndarray
     reached: np.ndarray
+    drilled: np.ndarray  # not an outcrop
 
     def subset(self, rows: np.ndarray) -> "Observations":
-        return Observations(self.points[rows], self.terms[rows], self.depth[rows], self.reached[rows])
+        return Observations(*(column[rows] for column in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,12 @@ class Settled:
         self, parameters: Parameters, at: Observations, progress: Progress, members: np.ndarray | None = None
     ) -> Estimate:
         members = self.neighbours.of(at.points[:, :2], None, progress) if members is None else members
-        parts = []
-        for start in range(0, max(len(at.depth), 1), _CHUNK):
-            progress.check()
-            part = slice(start, start + _CHUNK)
-            drift = at.terms[part] @ parameters.drift
-            parts.append(krige(parameters, self.evidence, members[part], at.points[part], drift))
-        return Estimate(*np.hstack(parts))
+        drift = at.terms @ parameters.drift
+
+        def some(rows: slice) -> Estimate:
+            return krige(parameters, self.evidence, members[rows], at.points[rows], drift[rows])
+
+        return Estimate(*np.hstack(progress.map(some, chunks(len(drift)))))
 
 
 def at_face_value(parameters: Parameters, holes: Observations, rows: np.ndarray) -> Settled:
@@ -86,7 +86,7 @@ def settle(
         )
         evidence.noise[short] = 1 / (old + new)
         if sweep == 1:
-            apart = settled.neighbours.of(holes.points[:, :2], _apart(holes), progress)
+            apart = settled.neighbours.of(holes.points[:, :2], _apart(holes), progress, _JUDGES)
             others = settled.krige(parameters, holes, progress, apart)
             doubt = _doubt(parameters, holes, others, learning)
             settled.gross[:] = gross_errors(parameters, holes, others) > GROSS

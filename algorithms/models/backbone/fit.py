@@ -54,7 +54,7 @@ def fit_backbone(
 ) -> BackboneFit:
     at, folds = holes.locations, random_folds(holes.xy, FOLDS, seed) if folds is None else folds
     drift = Drift.fit(at)
-    seen = Observations(points(at), drift.terms(at), holes.depth, holes.reached)
+    seen = Observations(points(at), drift.terms(at), holes.depth, holes.reached, ~holes.outcrop)
     covariate = [at.surroundings.names[column].startswith(COVARIATE_PREFIX) for column in drift.columns]
     prior = Prior.of(seen, drift.scale[0], covariate)
     # Outliers would set the scales by which they are judged.
@@ -67,8 +67,8 @@ def fit_backbone(
     unknowns = np.zeros(prior.size)
     for steps, stage in progress.part(0, 0.5).each((4, 6)):
         parameters = prior.parameters(unknowns)
-        trials = Trials(prior, seen, settle(parameters, seen, stage, learning=True), parameters, seed)
-        unknowns, gradients = trials.improve(unknowns, steps, stage)
+        trials = Trials(prior, seen, settle(parameters, seen, stage, learning=True), parameters, seed, stage)
+        unknowns, gradients = trials.improve(unknowns, steps)
 
     parts = []
     for fold, stage in progress.part(0.5, 0.9).each(range(folds.max() + 2)):

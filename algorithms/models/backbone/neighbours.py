@@ -26,18 +26,21 @@ class Neighbours:
         return self.levels[0][0].query(xy, [min(rank, self.count)])[0][:, 0]
 
     def of(
-        self, xy: np.ndarray, hidden: np.ndarray | float | None = None, progress: Progress = SILENT
+        self,
+        xy: np.ndarray,
+        hidden: np.ndarray | float | None = None,
+        progress: Progress = SILENT,
+        counts: tuple[int, ...] = COUNTS,
     ) -> np.ndarray:
-        """`SIZE` row numbers for each place, ignoring holes within `hidden` metres. -1 stands for none."""
-        radius, parts = np.broadcast_to(-1.0 if hidden is None else hidden, len(xy)), []
-        for rows in np.array_split(np.arange(len(xy)), len(xy) // 5000 + 1):
-            progress.check()
-            parts.append(self._beyond(xy[rows], radius[rows]))
-        return np.vstack(parts)
+        """Row numbers for each place, ignoring holes within `hidden` metres. -1 stands for none."""
+        radius = np.broadcast_to(-1.0 if hidden is None else hidden, len(xy))
+        return np.vstack(
+            progress.map(lambda rows: self._beyond(xy[rows], radius[rows], counts), chunks(len(xy)))
+        )
 
-    def _beyond(self, xy: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    def _beyond(self, xy: np.ndarray, radius: np.ndarray, counts: tuple[int, ...]) -> np.ndarray:
         chosen = np.empty((len(xy), 0), np.int32)
-        for (tree, rows), count in zip(self.levels, COUNTS, strict=True):
+        for (tree, rows), count in zip(self.levels, counts, strict=False):
             hidden = tree.query_ball_point(xy, radius, return_length=True).max() if (radius >= 0).any() else 0
             distance, found = tree.query(xy, chosen.shape[1] + count + min(hidden, _MOST_HIDDEN))
             found = np.append(rows, -1).astype(np.int32)[found]
@@ -45,6 +48,11 @@ class Neighbours:
             first = np.argsort(found < 0, axis=1, kind="stable")[:, :count]
             chosen = np.hstack([chosen, np.take_along_axis(found, first, axis=1)])
         return chosen
+
+
+def chunks(count: int) -> list[slice]:
+    """Rows in lots that take a few hundredths of a second to krige."""
+    return [slice(start, start + 300) for start in range(0, max(count, 1), 300)]
 
 
 def _thinned(xy: np.ndarray, count: int) -> np.ndarray:

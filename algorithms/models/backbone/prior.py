@@ -23,7 +23,7 @@ OTHERS = {
     "scatter power": (0.6, 0.3),
     "scatter floor": (-1.8, 1.0),
 }
-CEILING = 1.5
+CEILING = 1.5  # the greatest spread, over the site's own SD
 NAMES = (*COVARIANCE, *OTHERS)
 
 
@@ -36,19 +36,21 @@ class Prior:
     step: float  # the usual difference in depth between neighbours
     relief: float  # and in ground level
     variety: float  # the SD of depth over the whole site, in steps
-    caution: float
+    caution: float  # the least spread, in steps, at `spacing` from the holes
     drift: np.ndarray  # the mean and SD of each coefficient
 
     @classmethod
     def of(cls, holes: Observations, ground_scale: float, covariate: list[bool]) -> "Prior":
         """`ground_scale` is the metres in a unit of the ground's term. `covariate` is for the later terms."""
-        rock = holes.subset(holes.reached) if holes.reached.sum() >= 5 else holes
+        proved = holes.reached & holes.drilled
+        rock = holes.subset(proved) if proved.sum() >= 5 else holes
         xy, neighbours = rock.points[:, :2], Neighbours(rock.points[:, :2])
         rows = np.arange(0, len(xy), len(xy) // 5000 + 1)
         near = neighbours.of(xy[rows], 0.0)[:, :8]
         typical = float(np.minimum(rock.depth, 2 * np.quantile(rock.depth, 0.9, method="lower")).mean())
         # Two imagined holes that differ by a third of the depth keep a small site cautious.
-        step = _usual_difference(rock.depth, rows, near, typical / 3 + 0.5) / 2**0.5
+        imagined = typical / 3 + 0.5
+        step = _usual_difference(rock.depth, rows, near, imagined) / 2**0.5
         relief = max(_usual_difference(rock.points[:, 2], rows, near, 0.0), step / 2)
         ground = ground_scale / step
         drift = [
@@ -58,7 +60,8 @@ class Prior:
         ]
         spacing = max(float(np.median(neighbours.reach(xy[rows], 13))), 5.0)
         variety = float(np.hypot(rock.depth.std() / step, 1))
-        return cls(spacing, typical, step, relief, variety, 1.5 / len(xy) ** 0.5, np.array(drift))
+        caution = max(1.5 / len(xy) ** 0.5, 4 * imagined / step / len(xy))
+        return cls(spacing, typical, step, relief, variety, caution, np.array(drift))
 
     @property
     def size(self) -> int:
@@ -83,7 +86,7 @@ class Prior:
                 variance_power,
                 max(value["scatter power"], 0.0),
                 size["scatter floor"],
-                self.caution * size["range"] ** 0.5,
+                self.caution * (size["range"] + 4) ** 0.5,
                 CEILING * self.variety,
             ),
             self.drift[:, 0] + self.drift[:, 1] * unknowns[len(NAMES) :],

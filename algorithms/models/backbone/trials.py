@@ -7,10 +7,11 @@ from ..calibration import error_loss
 from ..folds import TOGETHER
 from .evidence import Observations, Settled
 from .local import combine, estimate
+from .neighbours import chunks
 from .parameters import Parameters
 from .prior import COVARIANCE, NAMES, Prior
 
-MOST_TRIALS = 2400
+_MOST_TRIALS = 2000
 GAP = 12
 _NUDGE = 0.02
 _LIMIT = 5.0  # prior SDs
@@ -20,11 +21,17 @@ class Trials:
     """Holes to predict, half of them with the holes in a random radius hidden, so that gaps count too."""
 
     def __init__(
-        self, prior: Prior, holes: Observations, settled: Settled, current: Parameters, seed: int
+        self,
+        prior: Prior,
+        holes: Observations,
+        settled: Settled,
+        current: Parameters,
+        seed: int,
+        progress: Progress,
     ) -> None:
         generator, evidence = np.random.default_rng(seed), settled.evidence
-        usual = settled.rows[~settled.gross]
-        count = min(2 * len(usual), MOST_TRIALS)
+        usual = settled.rows[~settled.gross & holes.drilled[settled.rows]]
+        count = min(2 * len(usual), _MOST_TRIALS)
         self.rows = np.resize(generator.permutation(usual), count)
         self.targets = holes.subset(self.rows)
         xy = self.targets.points[:, :2]
@@ -32,13 +39,13 @@ class Trials:
             xy, min(int(np.clip(len(settled.rows) / 25, GAP, 60)), len(settled.rows) // 3) + 1
         ) * generator.random(count)
         hidden = np.maximum(gap * (np.arange(count) >= count // 2), min(TOGETHER, prior.spacing / 4))
-        self.members = settled.neighbours.of(xy, hidden)
-        self.prior, self.evidence = prior, evidence
+        self.members = settled.neighbours.of(xy, hidden, progress)
+        self.prior, self.evidence, self.progress = prior, evidence, progress
         used, self.place = np.unique(self.members, return_inverse=True)
         self.used = holes.subset(settled.rows[used])
         # How far beyond its end each short hole puts rock.
         self.beyond = evidence.residual[used] - _residual(current, self.used)
-        self._solved: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+        self._solved: dict[bytes, np.ndarray] = {}
         self.weight = min(len(usual) / count, 1.0)
 
     def losses(self, unknowns: np.ndarray) -> np.ndarray:
@@ -46,21 +53,27 @@ class Trials:
         parameters, targets = self.prior.parameters(unknowns), self.targets
         key = unknowns[: len(COVARIANCE)].tobytes()
         if key not in self._solved:
-            self._solved = {key: self.evidence.weigh(parameters.covariance, self.members, targets.points)}
+            parts = self.progress.map(
+                lambda rows: self.evidence.weigh(
+                    parameters.covariance, self.members[rows], targets.points[rows]
+                ),
+                chunks(len(self.rows)),
+            )
+            self._solved = {key: np.concatenate(parts, axis=1)}
         residual = (_residual(parameters, self.used) + self.beyond)[
             self.place.reshape(*self.members.shape, 1)
         ]
-        combined = combine(*self._solved[key], residual)[..., 0]
+        weights, shared = self._solved[key]
+        combined = combine(weights, shared, residual)[..., 0]
         predicted = estimate(parameters, combined, targets.terms @ parameters.drift)
         error = (parameters.warp(targets.depth) - predicted.centre) / predicted.spread
         density = np.log(predicted.spread / parameters.warp.slope(targets.depth))
         return self.weight * (error_loss(error, targets.reached) + density * targets.reached)
 
-    def gradients(self, unknowns: np.ndarray, progress: Progress) -> np.ndarray:
+    def gradients(self, unknowns: np.ndarray) -> np.ndarray:
         """A row per trial. The covariance's unknowns come last, so that the rest share one solve."""
         base, gradients = self.losses(unknowns), np.empty((len(self.rows), len(unknowns)))
         for index in reversed(range(len(unknowns))):
-            progress.check()
             nudged = unknowns.copy()
             nudged[index] += _NUDGE
             gradients[:, index] = (self.losses(nudged) - base) / _NUDGE
@@ -70,11 +83,11 @@ class Trials:
         """The Hessian from outer products of the trials' gradients (Berndt et al. 1974), with the prior's."""
         return (gradients.T / self.weight) @ gradients + np.eye(gradients.shape[1])
 
-    def improve(self, unknowns: np.ndarray, steps: int, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    def improve(self, unknowns: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
         """Newton steps towards the most probable unknowns. Returns them, and the last gradients."""
         best = self._objective(unknowns)
-        for _ in progress.each(range(steps)):
-            gradients = self.gradients(unknowns, progress)
+        for _ in self.progress.each(range(steps)):
+            gradients = self.gradients(unknowns)
             step = np.linalg.solve(self.curvature(gradients), -gradients.sum(axis=0) - unknowns)
             step /= max(1.0, np.abs(step).max())
             for length in (1.0, 0.4, 0.1):

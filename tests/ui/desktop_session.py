@@ -56,6 +56,15 @@ def photograph(widget, name):
     widget.grab().save(str(FOLDER / f"{name}.png"))
 
 
+def press_run():
+    finished = []
+    dialog().algorithmFinished.connect(lambda success, _results: finished.append(success))
+    later(dialog().runButton().click)
+    yield lambda: finished
+    yield pause(2)
+    return finished[0]
+
+
 def install_plugin():
     iface.mainWindow().setGeometry(0, 0, 1400, 900)
     # As in a stock QGIS, a library cannot be found.
@@ -75,6 +84,7 @@ def accept_offer():
     seen["offer_opens"] = dialog().algorithm().id()
     photograph(dialog(), "install")
     del sys.modules["smogn"]
+    seen["installed"] = yield from press_run()
     dialog().close()
     yield pause(0.5)
     seen["offers_left"] = len(offers())
@@ -87,12 +97,7 @@ def map_example():
     yield pause(1)
     photograph(iface.mainWindow(), "example")
     photograph(dialog(), "dialog")
-    finished = []
-    dialog().algorithmFinished.connect(lambda success, _results: finished.append(success))
-    later(dialog().runButton().click)
-    yield lambda: finished
-    yield pause(2)
-    seen["succeeded"] = finished[0]
+    seen["succeeded"] = yield from press_run()
     photograph(dialog(), "log")
     dialog().close()
     yield pause(1)
@@ -101,6 +106,16 @@ def map_example():
         (layer.name(), type(layer.renderer()).__name__)
         for layer in QgsProject.instance().layerTreeRoot().layerOrder()
     ]
+
+
+def run_again():
+    """QGIS reuses its threads, and a library that assumes otherwise crashes it."""
+    later(entries()["Slope, aspect and curvature…"].trigger)
+    yield dialog
+    dialog().setParameters({"DEM": QgsProject.instance().mapLayersByName("Example DEM")[0].id()})
+    seen["further_runs"] = [(yield from press_run()), (yield from press_run())]
+    dialog().close()
+    yield lambda: not dialog()
 
 
 def open_every_dialog():
@@ -118,7 +133,7 @@ def open_every_dialog():
 
 def session():
     """Each value yielded is a condition to wait for."""
-    for stage in (install_plugin, accept_offer, map_example, open_every_dialog):
+    for stage in (install_plugin, accept_offer, map_example, run_again, open_every_dialog):
         seen["stage"] = stage.__name__
         yield from stage()
     unloadPlugin("rockhead")
@@ -141,4 +156,4 @@ def proceed(steps, ready, deadline):
 
 
 sys.excepthook = lambda *error: finish("".join(traceback.format_exception(*error)))
-later(lambda: proceed(session(), pause(1), time.monotonic() + 400))
+later(lambda: proceed(session(), pause(1), time.monotonic() + 800))

@@ -30,7 +30,7 @@ def seen(tmp_path_factory):
     screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24"]
     qgis = ["qgis", "--nologo", "--noversioncheck", "--lang", "en", "--profiles-path", folder]
     qgis += ["--globalsettingsfile", settings, "--code", Path(__file__).with_name("desktop_session.py")]
-    command = [*screen, "timeout", "500", *qgis]
+    command = [*screen, "timeout", "900", *qgis]
     done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, check=False)
     assert (folder / "session.json").exists(), done.stderr
     session = json.loads((folder / "session.json").read_text())
@@ -45,6 +45,7 @@ def test_the_plugin_runs_from_the_zip(seen):
 def test_the_message_bar_offers_to_install_until_nothing_is_missing(seen):
     assert "smogn" in seen["offer"]
     assert seen["offer_opens"] == "rockhead:installdependencies"
+    assert seen["installed"]
     assert seen["offers_left"] == 0
 
 
@@ -55,6 +56,10 @@ def test_the_example_is_ready_to_run_and_its_maps_arrive_styled_and_in_order(see
         ["Checked boreholes", "QgsRuleBasedRenderer"],
         *([name, "QgsSingleBandPseudoColorRenderer"] for name in maps),
     ]
+
+
+def test_further_runs_succeed(seen):
+    assert seen["further_runs"] == [True, True]
 
 
 def test_the_toolbar_opens_the_main_job_and_the_menu_every_algorithm(seen):

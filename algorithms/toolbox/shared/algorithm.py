@@ -94,8 +94,7 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
         try:
-            libraries.activate(library_folder())
-            libraries.require(*self.libraries)
+            _load(self.libraries)
             return self.execute(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
         except RockheadError as error:
             raise QgsProcessingException(str(error)) from None
@@ -107,3 +106,14 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(str(libraries.missing_error(absent))) from None
         except Cancelled:
             return {}
+
+
+def _load(names: tuple[str, ...]) -> None:
+    libraries.activate(library_folder())
+    # Merely importing pyproj makes a context, which must be held even if the run then stops.
+    if "pyproj" in names and not libraries.missing(names):
+        libraries.require("numpy", "pyproj")
+        from ...geodata.crs import hold_context
+
+        hold_context()
+    libraries.require(*names)

@@ -49,7 +49,7 @@ class Strata:
         for fold, part in progress.part(0.45, 0.55).each(range(folds.max() + 1)):
             rows = np.flatnonzero(folds != fold)
             machine = Samples.of(holes.xy[rows], self.columns.subset(rows), seed).fit(kernel, widths, part)
-            without.append((machine.contacts(holes.xy, part), machine.usual))
+            without.append((machine.contacts(holes.xy, part), machine.grading.usual))
         machine = samples.fit(kernel, widths, progress)
         lattice = _lattice(machine, holes.xy, progress)
 
@@ -58,7 +58,7 @@ class Strata:
         for number, part in progress.part(0.6, 1).each(numbers):
             met = self.columns.contact(number, holes)
             fitted = fit_backbone(met, seed, part.part(0, 0.9), folds)
-            surface = replace(lattice, values=_trend(fitted, lattice.values, machine.usual, number))
+            surface = replace(lattice, values=_trend(fitted, lattice.values, machine.grading.usual, number))
             trends = [*(_trend(fitted, *each, number) for each in without), surface(met.xy)]
             fitted, share = over_trend(fitted, trends, part.part(0.9, 1))
             contact, predicted = _finished(fitted, met, replace(surface, values=share * surface.values))

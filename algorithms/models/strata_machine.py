@@ -1,4 +1,4 @@
-"""The 3D RVM: from position and depth to a graded stratum number, whose whole values are the contacts."""
+"""The 3D RVM: from position and depth to a graded stratum number, whose set values are the contacts."""
 
 from dataclasses import dataclass
 
@@ -11,14 +11,35 @@ from .strata_columns import Columns
 from .swarm import best_widths
 
 SAMPLES = 20  # a hole
-_MOST_SAMPLES, _MOST_SEARCHED = 4000, 1600
+_MOST_HOLES, _MOST_SAMPLES, _MOST_SEARCHED = 2000, 4000, 1600
 _MOST_VECTORS = 60
 _MOST_SPACED = 100  # the vectors cannot follow more holes than this one by one
 _NOISE_FLOOR = 0.01
 _WIDTHS = np.array([[1.5, 16.0], [0.1, 2.1]])  # in plan, in hole spacings; vertically, in depths to rock
 _WIDTH_STEP = 1.4
+_IN_ROCK = 2.0  # what the number gains in rock; with less, a small error sends rockhead far down
 _LEVELS = 64  # at which a column is evaluated
 _CHUNK = 500
+
+
+@dataclass(frozen=True)
+class Grading:
+    """A number that is 0 at the ground, `values` at the contacts, linear between, and levels off in rock."""
+
+    usual: np.ndarray  # the depth of each contact
+    values: np.ndarray
+    tail: float  # the depth in which it would gain 1, at its rate just below rockhead
+
+    @classmethod
+    def of(cls, contacts: np.ndarray) -> "Grading":
+        """A stratum's step is the share of holes that have it, or a rare one would turn up everywhere."""
+        usual, present = np.median(contacts, axis=0), np.diff(contacts, prepend=0) > 0
+        tail = max(float(usual[-1] - np.append(0, usual)[-2]), float(usual[-1]) / 4, 0.5)
+        return cls(usual, np.cumsum(present.mean(axis=0) + 0.01), tail)
+
+    def __call__(self, contacts: np.ndarray, depths: np.ndarray) -> np.ndarray:
+        soil = np.interp(depths, np.append(0, contacts), np.append(0, self.values))
+        return soil + _IN_ROCK * np.tanh(np.maximum(depths - contacts[-1], 0) / (_IN_ROCK * self.tail))
 
 
 @dataclass(frozen=True)
@@ -26,19 +47,18 @@ class StrataMachine:
     """A machine for what the site's usual column leaves unexplained."""
 
     machine: Machine
-    usual: np.ndarray  # the depth of each contact
-    tail: float  # the depth over which the number still grows in rock
+    grading: Grading
     bottom: float
 
     def contacts(self, xy: np.ndarray, progress: Progress) -> np.ndarray:
         """A row per place and a column per contact: the length of the column that is graded above it."""
         depths = self.bottom * np.linspace(0, 1, _LEVELS) ** 2
-        depths = np.unique(np.concatenate([depths, self.usual, self.usual + 1e-3]))
-        numbers, found = np.arange(1, len(self.usual) + 1)[:, None, None], []
+        usual, numbers, found = self.grading.usual, self.grading.values[:, None, None], []
+        depths = np.unique(np.concatenate([depths, np.maximum(usual - 1e-3, 0), usual]))
         for part in np.array_split(xy, len(xy) // _CHUNK + 1):
             progress.check()
             points = np.column_stack([np.repeat(part, len(depths), axis=0), np.tile(depths, len(part))])
-            grade = self.machine(points).reshape(-1, len(depths)) + _grade(self.usual, self.tail, depths)
+            grade = self.machine(points).reshape(-1, len(depths)) + self.grading(usual, depths)
             low, span = np.minimum(grade[:, :-1], grade[:, 1:]), np.abs(np.diff(grade)) + 1e-9
             found.append((np.clip((numbers - low) / span, 0, 1) @ np.diff(depths)).T)
         return np.vstack(found)
@@ -50,8 +70,7 @@ class Samples:
 
     points: np.ndarray
     target: np.ndarray  # less the usual column's
-    usual: np.ndarray
-    tail: float
+    grading: Grading
     scale: np.ndarray  # metres in the units of the two widths
     seed: int
 
@@ -59,18 +78,18 @@ class Samples:
     def of(cls, xy: np.ndarray, columns: Columns, seed: int) -> "Samples":
         """`xy` is where each hole meets rockhead, or ends."""
         contacts = _completed(columns)
-        usual = np.median(contacts, axis=0)
-        tail = max(float(usual[-1] - np.append(0, usual)[-2]), float(usual[-1]) / 4, 0.5)
-        points, target = [], []
-        for hole, (logged, reached) in enumerate(zip(columns.depth, columns.reached, strict=True)):
+        grading, points, target = Grading.of(contacts), [], []
+        usual, tail = grading.usual, grading.tail
+        for hole in np.sort(np.random.default_rng(seed).permutation(len(xy))[:_MOST_HOLES]):
+            logged, reached = columns.depth[hole], columns.reached[hole]
             # Rock is taken to go on below the end of a log.
             end = max(logged[-1], usual[-1]) + tail / 2 if reached[-1] else logged[-1]
             depths = _sample_depths(logged[reached], end, min(end / (usual[-1] + tail / 2), 1))
             above = 1 - depths / max(logged[-1], 1e-3)
             points.append(np.column_stack([xy[hole] - np.outer(above, columns.lean[hole]), depths]))
-            target.append(_grade(contacts[hole], tail, depths) - _grade(usual, tail, depths))
+            target.append(grading(contacts[hole], depths) - grading(usual, depths))
         scale = np.array([_spacing(xy, seed), max(usual[-1], 1.0)])
-        return cls(np.vstack(points), np.concatenate(target), usual, tail, scale, seed)
+        return cls(np.vstack(points), np.concatenate(target), grading, scale, seed)
 
     def search(self, kernel: str, progress: Progress) -> tuple[np.ndarray, float]:
         """The widths, in units of `scale`, with the highest log marginal likelihood; and that."""
@@ -82,17 +101,11 @@ class Samples:
 
     def fit(self, kernel: str, widths: np.ndarray, progress: Progress) -> StrataMachine:
         machine, _ = self._fit(kernel, widths, _MOST_SAMPLES, progress)
-        return StrataMachine(machine, self.usual, self.tail, float(self.points[:, 2].max()) + self.tail)
+        return StrataMachine(machine, self.grading, float(self.points[:, 2].max()) + self.grading.tail)
 
     def _fit(self, kernel: str, widths: np.ndarray, most: int, progress: Progress) -> tuple[Machine, float]:
         data = Training.shuffled(self.points, self.target, np.ones(len(self.target)), most, self.seed)
         return data.fit(kernel, (widths * self.scale)[[0, 0, 1]], _NOISE_FLOOR, _MOST_VECTORS, progress)
-
-
-def _grade(contacts: np.ndarray, tail: float, depths: np.ndarray) -> np.ndarray:
-    """0 at the ground, k at the kth contact, linear between them, and levelling off in rock."""
-    soil = np.interp(depths, np.append(0, contacts), np.arange(len(contacts) + 1))
-    return soil + np.tanh(np.maximum(depths - contacts[-1], 0) / tail)
 
 
 def _completed(columns: Columns) -> np.ndarray:

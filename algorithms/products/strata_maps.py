@@ -38,7 +38,8 @@ def volume_levels(
         steps = (size * 10.0**power for power in range(-1, 9) for size in (1, 2, 5))
         step = next((size for size in steps if span <= size * _USUAL_LEVELS), span)
     top = math.floor(highest / step) * step if top is None else top
-    count = max(math.floor((top - (lowest if base is None else base)) / step + 1e-9), 0) + 1
+    base = math.floor(lowest / step) * step if base is None else base
+    count = max(math.floor((top - base) / step + 1e-9), 0) + 1
     if count > MOST_LEVELS:
         raise RockheadError(
             f"The volume would have {count:,} levels, and the limit is {MOST_LEVELS}: "

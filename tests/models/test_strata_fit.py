@@ -76,3 +76,12 @@ def test_held_out_contacts_are_close_but_not_the_logs():
     delta = Score.of(columns, fit(holes, columns).held_out_contacts).delta()
     assert (delta > 0.03).all()
     assert (delta < 0.6 * columns.depth.std(axis=0)).all()
+
+
+def test_the_rvm_does_not_spread_a_rare_stratum_over_the_site():
+    xy = spread(20)
+    fill, rock = contacts(xy).T
+    depths = np.column_stack([fill, fill + (np.arange(20) == 0), rock])
+    machine = Samples.of(xy, drilled(xy, depths)[1], 1).fit("spline", np.array([3, 0.4]), SILENT)
+    found = machine.contacts(spread(50, 1), SILENT)
+    assert np.mean(found[:, 1] - found[:, 0]) < 0.2

@@ -24,7 +24,7 @@ def add_strata_outputs(algorithm: RockheadAlgorithm, usual: bool) -> None:
     for name, description, default in (
         ("VOLUME_TOP", tr("Highest level of the volume"), tr("Unset, just below the highest collar.")),
         ("VOLUME_BASE", tr("Lowest level of the volume"), tr("Unset, a little below the deepest rockhead.")),
-        ("VOLUME_STEP", tr("Step between its levels"), tr("Unset, a round step that gives up to 60 levels.")),
+        ("VOLUME_STEP", tr("Step between its levels"), tr("Unset, a round step that gives 25 to 60 levels.")),
     ):
         algorithm.add(optional_number(name, description), tr("In the DEM's unit. ") + default, advanced=True)
     tops = tr("A band for each stratum, top down: the level of its top. The first is the ground.")

@@ -51,7 +51,8 @@ class Validation:
 
     def score_columns(self) -> dict[str, list[Any]]:
         """A row for each method and fold, after the rows for all the folds together."""
-        names = list(enumerate([*self.split.names, ALL]))
+        together = f"{ALL} folds" if ALL in self.split.names else ALL
+        names = list(enumerate([*self.split.names, together]))
         pairs = [(result, names[-1]) for result in self.results]
         pairs += [(result, name) for result in self.results for name in names[:-1]]
         rows = [

@@ -47,7 +47,7 @@ def _add_scores(page: Page, scores: dict[str, float], held: HeldOut, show: Lengt
     page.heading("Held-out against logged")
     page.paragraph(
         f"The holes were dealt at random into {FOLDS} folds, with holes within {TOGETHER:g} m of each other "
-        "kept together where possible. Each fold was predicted, and its intervals calibrated, from "
+        "kept together where possible. Each fold's depths and intervals were predicted from "
         f"the other folds. The scores are at the {counted(len(rock), 'hole')} that reached rock."
     )
     of_level = r_squared(rock.holes.ground - rock.holes.depth, rock.residual)

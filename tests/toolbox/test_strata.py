@@ -4,6 +4,7 @@ import hillside
 import numpy as np
 import pytest
 import rasterio
+import shapely
 from layered_site import CORNER, SIDES, STRATA, contacts, logs, spread, write_tables
 from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsRasterLayer
 
@@ -130,3 +131,24 @@ def test_refusals(run, tmp_path, change, message):
     with pytest.raises(QgsProcessingException, match=message):
         run("strata", **parameters, OUTPUT_VOLUME=tmp_path / "volume.tif")
     assert not (tmp_path / "volume.tif").exists()
+
+
+def test_the_saved_model_draws_a_section_and_suggests_holes(run, fitted, tmp_path):
+    model = {"MODEL": fitted / "site.rockhead", "DEM": fitted / "dem.tif"}
+    line = hillside.write_polygons(tmp_path / "line.geojson", [("A", shapely.LineString(XY[:2]))])
+    run("section", **model, ALIGNMENT=line, OUTPUT=tmp_path / "section.csv")
+    start = rows_of(tmp_path / "section.csv")[0]
+    assert float(start["top_b_clay_soft"]) == pytest.approx(hillside.ground(*XY[0]) - DEPTHS[0, 0], abs=0.05)
+    area = hillside.write_polygons(
+        tmp_path / "area.geojson", [("A", shapely.box(*CORNER, *(CORNER + SIDES)))]
+    )
+    run("suggestholes", **model, AREA=area, COUNT=3, OUTPUT=tmp_path / "next.csv")
+    assert len(rows_of(tmp_path / "next.csv")) == 3
+
+
+def test_four_holes_on_a_line_with_one_in_rock_have_a_report(run, tmp_path):
+    xy = CORNER + np.outer([0, 20, 50, 70], [1, 0.5])
+    tables = write_tables(tmp_path, xy, logs(contacts(xy), [30, 1, 6, 7]))
+    results = run("strata", **tables, OUTPUT_REPORT=tmp_path / "report.html")
+    assert results["MAE"] > 0
+    assert "Only one hole reached rock" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -163,6 +163,11 @@ def _noted(run: Run, site: Site, logs: list[Log], columns: Columns) -> Site:
             notes[row] = (Note("no listed stratum" if log.intervals else "no log"),)
         elif found and used[row]:
             notes[row] = (*notes.get(row, ()), *found)
-    if len(ids := site.outcomes.ids[disordered & used]):
-        run.progress.warn(f"These logs have strata out of the order of STRATA: {some_of(ids)}.")
+    for words, rows in (
+        ("These holes have no log of a listed stratum, and are left out", np.isnan(columns.depth[:, -1])),
+        ("These logs have strata out of the order of STRATA", disordered & used),
+        ("These logs have gaps, overlaps or unsorted rows", used & [bool(log.problems) for log in logs]),
+    ):
+        if rows.any():
+            run.progress.warn(f"{words}: {some_of(site.outcomes.ids[rows])}.")
     return replace(site, outcomes=replace(site.outcomes, notes=notes))

@@ -23,7 +23,7 @@ OTHERS = {
     "scatter power": (0.6, 0.3),
     "scatter floor": (-1.8, 1.0),
 }
-CEILING = 1.5  # the greatest spread, over the site's own SD
+_CEILING = 1.5  # the greatest spread, over the site's own SD
 NAMES = (*COVARIANCE, *OTHERS)
 
 
@@ -87,7 +87,7 @@ class Prior:
                 max(value["scatter power"], 0.0),
                 size["scatter floor"],
                 self.caution * (size["range"] + 4) ** 0.5,
-                CEILING * self.variety,
+                _CEILING * self.variety,
             ),
             self.drift[:, 0] + self.drift[:, 1] * unknowns[len(NAMES) :],
         )

@@ -12,7 +12,7 @@ from .parameters import Parameters
 from .prior import COVARIANCE, NAMES, Prior
 
 _MOST_TRIALS = 2000
-GAP = 12
+_GAP = 24  # a gap hides up to this many holes; more on a large site
 _NUDGE = 0.02
 _LIMIT = 5.0  # prior SDs
 
@@ -36,7 +36,7 @@ class Trials:
         self.targets = holes.subset(self.rows)
         xy = self.targets.points[:, :2]
         gap = settled.neighbours.reach(
-            xy, min(int(np.clip(len(settled.rows) / 25, GAP, 60)), len(settled.rows) // 3) + 1
+            xy, min(int(np.clip(len(settled.rows) / 25, _GAP, 60)), len(settled.rows) // 3) + 1
         ) * generator.random(count)
         hidden = np.maximum(gap * (np.arange(count) >= count // 2), min(TOGETHER, prior.spacing / 4))
         self.members = settled.neighbours.of(xy, hidden, progress)

@@ -1,5 +1,7 @@
 """Comparing methods on the same folds."""
 
+import sys
+
 import hillside
 import numpy as np
 import pandas as pd
@@ -139,3 +141,9 @@ def test_inverse_distance_scores_as_it_does_elsewhere(run, shared):
     peers = pd.read_csv(shared / "sites/peers.csv").set_index(["site", "split", "peer"])
     expected = peers.rmse["us-il-kane-600", "fold", "idw"]
     assert read_rows(found["OUTPUT_SCORES"])[0]["rmse"] == pytest.approx(expected, rel=0.03)
+
+
+def test_lightgbm_is_left_out_where_it_is_not_installed(qgis_app, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "lightgbm", None)  # how Python marks a module that cannot be imported
+    _, scores, _ = validated(tmp_path, clean_rows(), METHODS=[IDW, LIGHTGBM], feedback=(log := Log()))
+    assert set(scores.method) == {"idw"} and "LightGBM is left out" in log.text

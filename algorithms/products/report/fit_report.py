@@ -30,6 +30,8 @@ def write_fit_report(fitted: FittedSite, path: Path, progress: Progress = SILENT
     add_trust(page, held, fitted.collar_minus_dem, site.terrain_scale is not None, show)
     add_inputs(page, fitted.inputs, fitted.settings, fitted.versions)
     add_outcomes(page, fitted.outcomes)
+    if (fitted.fit.outliers & site.holes.scored).any():
+        page.note("Outliers count in every score below. Check their logs: one can dominate the RMSE and R².")
     _add_scores(page, fitted.scores(), held, show)
     progress.check()
     _add_calibration(page, held)

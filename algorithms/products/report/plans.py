@@ -35,7 +35,7 @@ def _residual_map(held: HeldOut, show: Lengths) -> Figure:
     rock, short = held.at_rock, held.holes.xy[~held.holes.reached]
     figure, axes = _plan(held.holes.xy)
     residual = rock.residual / show.unit
-    limit = max(np.quantile(np.abs(residual), 0.95), 0.1)
+    limit = max(np.quantile(np.abs(residual), 0.95, method="lower"), 0.1)
     colours = ScalarMappable(Normalize(-limit, limit), "PuOr")
     if len(rock) <= CROWD:
         size, order = float(np.clip(700 / np.sqrt(len(rock)), 14, 70)), np.argsort(np.abs(residual))
@@ -51,7 +51,8 @@ def _residual_map(held: HeldOut, show: Lengths) -> Figure:
     else:
         _draw_averages(axes, rock.holes.xy, residual, colours)
     if len(held) <= _NAMED:
-        _name_holes(axes, held.holes.xy, held.holes.ids)
+        worst_first = np.argsort(-np.abs(held.residual) * held.holes.reached, kind="stable")
+        _name_holes(axes, held.holes.xy[worst_first], held.holes.ids[worst_first])
     label = f"Logged minus predicted depth ({show.symbol})"
     figure.colorbar(colours, ax=axes, extend="both", shrink=0.85, aspect=28, label=label)
     return figure
@@ -59,7 +60,7 @@ def _residual_map(held: HeldOut, show: Lengths) -> Figure:
 
 def relevance_map(xy: np.ndarray, vectors: np.ndarray) -> Figure:
     figure, axes = _plan(xy)
-    _dots(axes, xy, s=6, c=_HOLE, linewidths=0, label="Hole")
+    _dots(axes, xy, s=max(120 / np.sqrt(len(xy)), 4), c=_HOLE, linewidths=0, label="Hole")
     _dots(axes, vectors, s=70, c="none", edgecolors=ORANGE, linewidths=1.4, label="Relevance vector")
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure

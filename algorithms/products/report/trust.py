@@ -41,7 +41,7 @@ def _headline(rock: HeldOut, show: Lengths) -> str:
     if len(rock) == 1:
         return f"Only one hole reached rock. Predicted without it, its depth was out by {show(error[0])}."
     spread = (
-        f"The worst was out by {show(error.max())}."
+        f"Half were within {show(np.median(error))}, and the worst was out by {show(error.max())}."
         if len(rock) < FEW
         else f"Nine in ten were within {show(np.quantile(error, 0.9))}, "
         f"and the worst was out by {show(error.max())}."

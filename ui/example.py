@@ -21,6 +21,8 @@ def load_example(iface: Any) -> dict[str, Any]:
         results = processing.runAndLoadResults("rockhead:examplesite", outputs)
     added = [layer for key, layer in project.mapLayers().items() if key not in before]
     dem = next(layer for layer in added if layer.source() == results["OUTPUT_DEM"])
+    # Results are loaded just above the active layer, and dialogs start on it.
+    iface.setActiveLayer(project.mapLayer(results["OUTPUT_BOREHOLES"]))
     if not before:
         project.setCrs(dem.crs())
     iface.mapCanvas().setReferencedExtent(QgsReferencedRectangle(dem.extent(), dem.crs()))

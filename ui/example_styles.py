@@ -1,6 +1,14 @@
 """Styles for the example site."""
 
-from qgis.core import QgsFillSymbol, QgsHillshadeRenderer, QgsLineSymbol, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    Qgis,
+    QgsFillSymbol,
+    QgsHillshadeRenderer,
+    QgsLineSymbol,
+    QgsRasterDataProvider,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 
 from .borehole_styles import marker, set_rules, short_hole, tr
 
@@ -9,6 +17,9 @@ def ground(layer: QgsRasterLayer) -> None:
     renderer = QgsHillshadeRenderer(layer.dataProvider(), 1, 315, 50)
     renderer.setZFactor(3)
     layer.setRenderer(renderer)
+    # Shaded without interpolation, the cells show as a grid.
+    layer.dataProvider().setZoomedInResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
+    layer.setResamplingStage(Qgis.RasterResamplingStage.Provider)
 
 
 def boreholes(layer: QgsVectorLayer) -> None:

@@ -16,14 +16,23 @@ pytestmark = pytest.mark.skipif(
     reason="the desktop needs a virtual screen: install the system packages xvfb and xauth",
 )
 
+# What a new profile would fetch from the internet
+OFFLINE = r"""
+[app]
+news-feed\items\httpsfeedqgisorg\disabled=true
+[fonts]
+downloadMissingFonts=false
+[plugin-manager]
+automatically-check-for-updates=false
+"""
+
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
     folder = tmp_path_factory.mktemp("desktop")
     package.build(folder)
-    # Nothing is to be fetched from the internet.
     settings = folder / "settings.ini"
-    settings.write_text("[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n")
+    settings.write_text(OFFLINE)
     unwanted = ("QGIS_CUSTOM_CONFIG_PATH", "QGIS_PLUGINPATH")
     environment = {name: value for name, value in os.environ.items() if name not in unwanted}
     environment |= {"QT_QPA_PLATFORM": "xcb", "ROCKHEAD_SESSION": str(folder)}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    Qgis,
     QgsProcessingContext,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingUtils,
@@ -23,6 +24,7 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
 
     def postProcessLayer(self, layer: Any, _context: Any, _feedback: Any) -> None:
         self._style(layer)
+        layer.rendererChanged.emit()  # or the layer tree keeps showing the old symbol
         layer.triggerRepaint()
 
 
@@ -43,6 +45,9 @@ def present(run: Run, destination: str | Path, name: str, style: Style | None = 
         if parameter is None or details.name in ("", parameter.description()):
             details.name = name
         details.forceName, details.layerSortKey = True, order
+        # Outside a group, QGIS 3.40 loads results upside down, and perhaps beneath the DEM.
+        if Qgis.versionInt() < 34400 and not details.groupName:
+            details.groupName = run.algorithm.displayName()
         if style:
             _alive[:] = [*(styler for styler in _alive if not sip.isdeleted(styler)), _Styler(style)]
             details.setPostProcessor(_alive[-1])

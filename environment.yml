@@ -10,6 +10,7 @@ dependencies:
   - numpy
   - scipy
   - shapely
+  - pyproj
   - rasterio
   - matplotlib-base
   - scikit-learn
@@ -18,6 +19,7 @@ dependencies:
   - pandas<3  # python-ags4 would have pip replace a newer one
   - lightgbm=*=cpu*
   - openpyxl
+  - parallel
   - pytest
   - hypothesis
   - ruff

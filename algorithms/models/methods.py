@@ -1,5 +1,6 @@
 """The kinds of model that a file may hold. A name is part of the file format, and never changes."""
 
+from .exposed import ExposedModel
 from .interface import Model
 from .kriging import KrigingModel
 from .nxgboost import NXGBoostModel, PlainBoostingModel
@@ -12,4 +13,5 @@ MODELS: dict[str, type[Model]] = {
     "plain boosting": PlainBoostingModel,
     "rvm": RVMModel,
     "strata": StrataModel,
+    "exposed": ExposedModel,
 }

@@ -20,7 +20,6 @@ from ..errors import RockheadError
 from ..geodata.boreholes import Locations, Surroundings
 from ..geodata.crs import hold_context
 from ..geodata.files import replacing
-from ..models.exposed import ExposedModel
 from ..models.interface import Model
 from ..models.methods import MODELS
 from .records import ARRAY_KINDS, Decoder, Encoder, Kinds
@@ -50,7 +49,7 @@ class UnknownSurroundings:
         return np.full((len(xy), len(self.names)), np.nan, np.float32)
 
 
-_KINDS: Kinds = {Model: MODELS | {"exposed": ExposedModel}, Surroundings: {"names": UnknownSurroundings}}
+_KINDS: Kinds = {Model: MODELS, Surroundings: {"names": UnknownSurroundings}}
 
 
 def save_model(site_model: SiteModel, path: Path) -> None:

@@ -9,7 +9,7 @@ from ...progress import SILENT, Progress
 # nearest all come from one cluster, and the thinned ones bring in the other sides.
 COUNTS = (18, 6, 4)
 SIZE = sum(COUNTS)
-_MOST_HIDDEN = 60  # past these, the thinned holes stand in for the nearest
+MOST_HIDDEN = 60  # past these, the thinned holes stand in for the nearest
 
 
 class Neighbours:
@@ -42,7 +42,7 @@ class Neighbours:
         chosen = np.empty((len(xy), 0), np.int32)
         for (tree, rows), count in zip(self.levels, counts, strict=False):
             hidden = tree.query_ball_point(xy, radius, return_length=True).max() if (radius >= 0).any() else 0
-            distance, found = tree.query(xy, chosen.shape[1] + count + min(hidden, _MOST_HIDDEN))
+            distance, found = tree.query(xy, chosen.shape[1] + count + min(hidden, MOST_HIDDEN))
             found = np.append(rows, -1).astype(np.int32)[found]
             found[(distance <= radius[:, None]) | (found[:, :, None] == chosen[:, None, :]).any(axis=2)] = -1
             first = np.argsort(found < 0, axis=1, kind="stable")[:, :count]

@@ -25,12 +25,12 @@ class Warp:
     def depth(self, value: np.ndarray) -> np.ndarray:
         """The inverse, stopping at the ground."""
         root = (self.typical + self.shift) ** 0.5
-        depth = value * (self.step / (2 * root))
-        depth += root
-        np.maximum(depth, self.shift**0.5, out=depth)
-        depth *= depth
-        depth -= self.shift
-        return np.maximum(depth, 0, out=depth)
+        surface = self.shift**0.5
+        below = value * (self.step / (2 * root))
+        below += root - surface
+        np.maximum(below, 0, out=below)
+        below *= below + 2 * surface
+        return below
 
     def slope(self, depth: np.ndarray) -> np.ndarray:
         return np.sqrt((self.typical + self.shift) / (depth + self.shift)) / self.step

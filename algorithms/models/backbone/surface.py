@@ -10,7 +10,7 @@ from .local import Estimate, Evidence, combine, estimate
 from .parameters import Parameters
 from .patches import Patches
 
-_CHUNK = 3000  # places at a time, so that the arrays stay in the processor's cache
+_CHUNK = 5000  # places at a time, so that the arrays stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,8 @@ class Backbone:
         return covariance.between(points(first) - origin, points(second) - origin) / covariance.sill
 
     def _blend(self, at: Locations) -> np.ndarray:
-        covariance, evidence, targets = (
-            self.parameters.covariance,
-            self.evidence,
-            np.array([*at.xy.T, at.ground]),
-        )
+        covariance, evidence = self.parameters.covariance, self.evidence
+        targets = np.array([*at.xy.T, at.ground])  # a row per coordinate is quicker to gather from
         blended, total = np.zeros((3, len(at)), np.float32), np.zeros(len(at), np.float32)
         for patch, rows, share in self.patches.over(at.xy) if len(at) else ():
             members = self.patches.members[patch, None]

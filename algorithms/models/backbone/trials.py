@@ -7,7 +7,7 @@ from ..calibration import error_loss
 from ..folds import TOGETHER
 from .evidence import Observations, Settled
 from .local import combine, estimate
-from .neighbours import chunks
+from .neighbours import MOST_HIDDEN, chunks
 from .parameters import Parameters
 from .prior import COVARIANCE, NAMES, Prior
 
@@ -35,9 +35,8 @@ class Trials:
         self.rows = np.resize(generator.permutation(usual), count)
         self.targets = holes.subset(self.rows)
         xy = self.targets.points[:, :2]
-        gap = settled.neighbours.reach(
-            xy, min(int(np.clip(len(settled.rows) / 25, _GAP, 60)), len(settled.rows) // 3) + 1
-        ) * generator.random(count)
+        widest = min(max(_GAP, len(usual) // 25), MOST_HIDDEN, len(usual) // 3)
+        gap = settled.neighbours.reach(xy, widest + 1) * generator.random(count)
         hidden = np.maximum(gap * (np.arange(count) >= count // 2), min(TOGETHER, prior.spacing / 4))
         self.members = settled.neighbours.of(xy, hidden, progress)
         self.prior, self.evidence, self.progress = prior, evidence, progress

@@ -47,6 +47,7 @@ class Fit:
 
     model: Model
     held_out: Distribution  # at each hole, predicted and calibrated without that hole's fold
+    folds: np.ndarray = field(kw_only=True)
     outliers: np.ndarray  # true for the holes that disagree grossly with their neighbours
     facts: dict[str, str] = field(default_factory=dict)  # what the fit chose, in words for a report
     importance: dict[str, float] = field(default_factory=dict)  # each feature's share, summing to 1

@@ -41,7 +41,7 @@ class Kriging:
         fitted = fit_backbone(holes, seed, progress)
         errors, held_out = calibrate(fitted, holes)
         model = KrigingModel(fitted.backbone, errors, Anchors.of(holes, fitted.outliers))
-        return Fit(model, held_out, fitted.outliers, fitted.facts())
+        return Fit(model, held_out, fitted.outliers, fitted.facts(), folds=fitted.folds)
 
 
 def calibrate(fitted: BackboneFit, holes: Boreholes) -> tuple[np.ndarray, Distribution]:

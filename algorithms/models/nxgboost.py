@@ -99,7 +99,9 @@ class NXGBoost:
         anchors = Anchors.of(holes, fitted.outliers)
         model = NXGBoostModel(fitted.backbone, errors, anchors, features, boosted.correction)
         facts = {**fitted.facts(), **_facts(boosted.settings)}
-        return Fit(model, held_out, fitted.outliers, facts, _importance(features, boosted))
+        return Fit(
+            model, held_out, fitted.outliers, facts, _importance(features, boosted), folds=fitted.folds
+        )
 
     def _plain(self, holes: Boreholes, seed: int, progress: Progress) -> Fit:
         features, folds = PaperFeatures.fit(holes), random_folds(holes.xy, FOLDS, seed)
@@ -113,7 +115,9 @@ class NXGBoost:
         reach = max(float(np.ptp(holes.xy, axis=0).max()) / 5, 1.0)
         model = PlainBoostingModel(features, boosted.correction, self.target_level, mean, sd, reach)
         held_out, outliers = model.distribution(boosted.held_out, holes.ground), np.zeros(len(holes), bool)
-        return Fit(model, held_out, outliers, _facts(boosted.settings), _importance(features, boosted))
+        return Fit(
+            model, held_out, outliers, _facts(boosted.settings), _importance(features, boosted), folds=folds
+        )
 
     def _boost(
         self,

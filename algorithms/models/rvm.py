@@ -81,4 +81,11 @@ class RVM:
             "Share of the trend that held-out holes bear out": f"{share:.0%}",
         }
         vectors = features.scaling.low[:2] + final.vectors[:, :2] * np.minimum(sides, length)
-        return Fit(model, held_out, fitted.outliers, facts | fitted.facts(), relevance_vectors=vectors)
+        return Fit(
+            model,
+            held_out,
+            fitted.outliers,
+            facts | fitted.facts(),
+            relevance_vectors=vectors,
+            folds=fitted.folds,
+        )

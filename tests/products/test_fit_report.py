@@ -29,7 +29,9 @@ def planted(count, stated_sd=2.0, unit=1.0, **facts):
     xy = random.uniform(0, 5000, (count, 2))
     mean = 20 + xy[:, 0] / 100
     holes = support.boreholes(xy, 100, random.normal(mean, 2))
-    fit = Fit(None, Distribution.normal(mean, stated_sd), np.zeros(count, bool), **facts)
+    fit = Fit(
+        None, Distribution.normal(mean, stated_sd), np.zeros(count, bool), folds=np.arange(count) % 5, **facts
+    )
     notes = {row: (Note("duplicate" if row < count - 1 else "outlier"),) for row in range(count // 2, count)}
     outcomes = Outcomes(holes.ids, np.arange(count), ~holes.reached, notes)
     site = SiteModel(None, hillside.UTM, holes, None, (), unit, {})

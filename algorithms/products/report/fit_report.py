@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ...models.backbone.fit import FOLDS
-from ...models.folds import TOGETHER, random_folds
+from ...models.folds import TOGETHER
 from ...models.interface import Fit
 from ...models.scores import r_squared
 from ...progress import SILENT, Progress
@@ -22,8 +22,7 @@ _WORST = 5  # holes listed
 
 def write_fit_report(fitted: FittedSite, path: Path, progress: Progress = SILENT) -> None:
     site, show = fitted.site, Lengths(fitted.site.vertical_unit)
-    folds = random_folds(site.holes.xy, FOLDS, int(fitted.settings["Seed"]))
-    held = held_out_at(site.holes, fitted.fit.held_out, folds)
+    held = held_out_at(site.holes, fitted.fit.held_out, fitted.fit.folds)
     page = Page(
         "Rockhead map: accuracy report", f"{fitted.settings['Method']}, from {counted(len(held), 'hole')}"
     )

@@ -28,6 +28,7 @@ class StrataFit(Fit):
     held_out_contacts: np.ndarray  # shaped like the columns' depths
     kernel: str
     searches: dict[str, tuple[np.ndarray, float]]  # by kernel, as `Samples.search` gives them
+    sound: np.ndarray  # the holes that the machine was shown: not the outliers
 
 
 @dataclass(frozen=True)
@@ -39,29 +40,40 @@ class Strata:
     kernel: str | None = None  # by default the one with the highest marginal likelihood
 
     def fit(self, holes: Boreholes, seed: int, progress: Progress) -> StrataFit:
-        folds, samples = random_folds(holes.xy, FOLDS, seed), Samples.of(holes.xy, self.columns, seed)
-        kernels = [self.kernel] if self.kernel else list(KERNELS)
-        searches = {name: samples.search(name, part) for name, part in progress.part(0, 0.45).each(kernels)}
+        folds, (numbers, tops) = random_folds(holes.xy, FOLDS, seed), _distinct_contacts(self.columns)
+        met = {number: self.columns.contact(number, holes) for number in numbers}
+        backbones = {
+            number: fit_backbone(met[number], seed, part, folds)
+            for number, part in progress.part(0, 0.35).each(numbers)
+        }
+        # The machine would ring about a filled shaft, or a mistyped log.
+        sound = ~np.any([each.outliers for each in backbones.values()], axis=0)
+        sound |= len(np.unique(folds[sound])) < 2
+
+        def samples(rows: np.ndarray) -> Samples:
+            return Samples.of(holes.xy[rows], self.columns.subset(np.flatnonzero(rows)), seed)
+
+        whole, kernels = samples(sound), [self.kernel] if self.kernel else list(KERNELS)
+        searches = {name: whole.search(name, part) for name, part in progress.part(0.35, 0.8).each(kernels)}
         kernel = max(searches, key=lambda name: searches[name][1])
         widths = searches[kernel][0]
 
         without = []  # each fold's machine's contacts at every hole, and its usual ones
-        for fold, part in progress.part(0.45, 0.55).each(range(folds.max() + 1)):
-            rows = np.flatnonzero(folds != fold)
-            machine = Samples.of(holes.xy[rows], self.columns.subset(rows), seed).fit(kernel, widths, part)
+        for fold, part in progress.part(0.8, 0.95).each(range(folds.max() + 1)):
+            machine = samples(sound & (folds != fold)).fit(kernel, widths, part)
             without.append((machine.contacts(holes.xy, part), machine.grading.usual))
-        machine = samples.fit(kernel, widths, progress)
+        machine = whole.fit(kernel, widths, progress)
         lattice = _lattice(machine, holes.xy, progress)
 
-        numbers, tops = _distinct_contacts(self.columns)
         contacts, held_out, shares = [], [], []
-        for number, part in progress.part(0.6, 1).each(numbers):
-            met = self.columns.contact(number, holes)
-            fitted = fit_backbone(met, seed, part.part(0, 0.9), folds)
+        for number, part in progress.part(0.95, 1).each(numbers):
+            fitted = backbones[number]
             surface = replace(lattice, values=_trend(fitted, lattice.values, machine.grading.usual, number))
-            trends = [*(_trend(fitted, *each, number) for each in without), surface(met.xy)]
-            fitted, share = over_trend(fitted, trends, part.part(0.9, 1))
-            contact, predicted = _finished(fitted, met, replace(surface, values=share * surface.values))
+            trends = [*(_trend(fitted, *each, number) for each in without), surface(met[number].xy)]
+            fitted, share = over_trend(fitted, trends, part)
+            contact, predicted = _finished(
+                fitted, met[number], replace(surface, values=share * surface.values)
+            )
             contacts.append(contact)
             held_out.append(predicted)
             shares.append(f"{self.names[number + 1]} {share:.0%}")
@@ -83,6 +95,7 @@ class Strata:
             held_out_contacts=stacked(held_out, tops)[1:].T,
             kernel=kernel,
             searches=searches,
+            sound=sound,
         )
 
 

@@ -77,7 +77,8 @@ def rivals(
 def try_strata(
     holes: Boreholes, columns: Columns, fit: StrataFit, seed: int, progress: Progress
 ) -> StrataTrials:
-    samples = Samples.of(holes.xy, columns, seed)
+    sound = np.flatnonzero(fit.sound)
+    samples = Samples.of(holes.xy[sound], columns.subset(sound), seed)
     searches = {
         kernel: fit.searches.get(kernel) or samples.search(kernel, part)
         for kernel, part in progress.part(0, 0.3).each(list(KERNELS))

@@ -88,3 +88,14 @@ def test_the_rvm_does_not_spread_a_rare_stratum_over_the_site():
     machine = Samples.of(xy, drilled(xy, depths)[1], 1).fit("spline", np.array([3, 0.4]), SILENT)
     found = machine.contacts(spread(50, 1), SILENT)
     assert np.mean(found[:, 1] - found[:, 0]) < 0.5
+
+
+def test_a_filled_shaft_leaves_the_ground_around_it_alone():
+    xy = spread(20)
+    depths = dipping(xy)
+    depths[12] = 90
+    around = xy[12] + np.outer([-8, -5, 5, 8], [1, 0])
+    result = fit(*drilled(xy, depths, 100.0))
+    assert np.flatnonzero(~result.sound).tolist() == [12]
+    error = tops(result.model, around)[1:].T - dipping(around)
+    assert np.abs(error).max() < 1.5

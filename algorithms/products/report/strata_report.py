@@ -58,7 +58,8 @@ def _add_scores(page: Page, trials: StrataTrials, scores: dict[str, Score], show
     )
     page.table(["Method", "Ω", *tops], [*rows, reached])
     page.note(
-        "The kernel, its two widths and the share of each trend were chosen once, from all the holes. "
+        "The kernel, its widths, the outliers and each trend's share were chosen once, from all the holes. "
+        "Only the finished model sets outliers aside. "
         "Inverse distance is squared, of each contact's depth, and cannot use logs that end above it."
     )
 

@@ -114,7 +114,7 @@ def _match(
     if absent := [name for name in names if _key(name) not in logged]:
         run.progress.warn(f"No log has {some_of(absent)}, which will have no thickness: check the spelling.")
     unlisted = [
-        f"'{name[:60]}' ({length:,.1f} {unit_symbol(unit)})"
+        f"{repr(name[:60]) if name else 'no name'} ({length:,.1f} {unit_symbol(unit)})"
         for name, length in sorted(lengths.items(), key=lambda item: -item[1])
         if _key(name) not in numbers
     ]
@@ -155,8 +155,9 @@ def _at_rockhead(site: Site, lean: np.ndarray, moved: np.ndarray) -> Site:
 def _noted(run: Run, site: Site, logs: list[Log], columns: Columns) -> Site:
     """With what is odd about each log among the notes on its row."""
     notes, used, disordered = dict(site.outcomes.notes), site.outcomes.hole >= 0, columns.out_of_order()
+    faults = [[problem for problem in log.problems if "not in order" not in problem] for log in logs]
     for row, log in enumerate(logs):
-        found = [Note("untidy log", "; ".join(log.problems[:3]))] if log.problems else []
+        found = [Note("untidy log", "; ".join(faults[row][:3]))] if faults[row] else []
         if disordered[row]:
             found.append(Note("strata out of order", "each contact is put where it best divides the log"))
         if not len(columns.logs[row]):
@@ -166,7 +167,7 @@ def _noted(run: Run, site: Site, logs: list[Log], columns: Columns) -> Site:
     for words, rows in (
         ("These holes have no log of a listed stratum, and are left out", np.isnan(columns.depth[:, -1])),
         ("These logs have strata out of the order of STRATA", disordered & used),
-        ("These logs have gaps, overlaps or unsorted rows", used & [bool(log.problems) for log in logs]),
+        ("These logs have gaps, overlaps or bad depths", used & [bool(each) for each in faults]),
     ):
         if rows.any():
             run.progress.warn(f"{words}: {some_of(site.outcomes.ids[rows])}.")

@@ -7,12 +7,9 @@ import numpy as np
 from ..progress import Progress
 from .boosting import Boosting, Examples
 from .correction import BoostingSettings, Correction
-from .folds import random_folds
-from .tuning import minimise
+from .tuning import minimise, tuning_folds
 
-_TUNING_FOLDS = 10
 _MOST_HOLES = 40_000  # a few hundred small trees learn no more from more
-_MOST_TUNING_HOLES = 3000
 _SPACE = {"depth": (1.5, 6.49), "log rate": (-1.7, -0.5), "gamma": (0.0, 5.0), "log lambda": (-1.0, 2.5)}
 
 
@@ -41,8 +38,8 @@ def tuned(
     examples: Examples, xy: np.ndarray, settings: BoostingSettings, seed: int, progress: Progress
 ) -> BoostingSettings:
     """By likelihood: boosting on RMSE alone shrinks the intervals to nothing."""
-    rows = np.random.default_rng(seed).permutation(len(xy))[:_MOST_TUNING_HOLES]
-    examples, folds = examples.subset(rows), random_folds(xy[rows], _TUNING_FOLDS, seed)
+    rows, folds = tuning_folds(xy, seed)
+    examples = examples.subset(rows)
     quiet = replace(progress, report=lambda _fraction: None)
 
     def chosen(trial: dict[str, float]) -> BoostingSettings:

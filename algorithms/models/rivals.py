@@ -14,15 +14,12 @@ import numpy as np
 from ..geodata.boreholes import Boreholes, Locations
 from ..progress import Progress
 from .features import PaperFeatures
-from .folds import random_folds
 from .inverse_distance import inverse_distance
 from .smogn import oversample
-from .tuning import minimise
+from .tuning import minimise, tuning_folds
 
 Estimator = Callable[[Locations], np.ndarray]  # of depth
 
-_TUNING_FOLDS = 10
-_MOST_TUNING_HOLES = 3000
 _TREES = {"max_depth": (2, 8), "learning_rate": (0.02, 0.5)}
 # What tuning searches, on a logarithmic scale. A range of whole numbers gives whole numbers.
 SPACES: dict[str, dict[str, tuple[float, float]]] = {
@@ -78,11 +75,8 @@ class Rival:
         self, error: Callable[..., np.ndarray], xy: np.ndarray, seed: int, progress: Progress
     ) -> dict[str, float]:
         """The settings with the lowest RMSE under ten-fold cross-validation of the training holes."""
-        space, rows = (
-            SPACES[self.learner],
-            np.random.default_rng(seed).permutation(len(xy))[:_MOST_TUNING_HOLES],
-        )
-        folds = random_folds(xy[rows], _TUNING_FOLDS, seed)
+        space = SPACES[self.learner]
+        rows, folds = tuning_folds(xy, seed)
 
         def chosen(trial: dict[str, float]) -> dict[str, float]:
             values = {name: 10**value for name, value in trial.items()}

@@ -3,10 +3,21 @@
 import warnings
 from collections.abc import Callable, Mapping
 
+import numpy as np
+
 from ..progress import Progress
+from .folds import random_folds
 
 RANDOM_TRIALS = 5
 GUIDED_TRIALS = 10
+_FOLDS = 10
+_MOST_HOLES = 3000
+
+
+def tuning_folds(xy: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the holes to tune on, and the fold of each."""
+    rows = np.random.default_rng(seed).permutation(len(xy))[:_MOST_HOLES]
+    return rows, random_folds(xy[rows], _FOLDS, seed)
 
 
 def minimise(

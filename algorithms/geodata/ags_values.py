@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from ..errors import RockheadError
 from .ags_file import Row
-from .cells import FOOT, Column, numbers, texts
+from .cells import Column, numbers, texts
+from .units import FOOT
 
 _METRES_IN = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "ft": FOOT, "in": FOOT / 12, "yd": 3 * FOOT}
 _SPELLINGS = {"met": "m", "fee": "ft", "foo": "ft", "inc": "in", "yar": "yd", "-": "m", "": "m"}

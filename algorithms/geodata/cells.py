@@ -11,8 +11,6 @@ import numpy as np
 
 from ..errors import RockheadError
 
-FOOT = 0.3048
-
 _BLANKS = {"", "n/a", "#n/a", "na", "n.a.", "nan", "null", "none", "nd", "n.d.", "nr", "unknown", "nodata"}
 _NO_DATA = (-999, -999.25, -999.9, -999.99, -9999, -9999.9, -9999.99, -32767, -32768, -99999, -999999)
 _YES = {"yes", "y", "true", "t", "1", "1.0", "1,0", "-1"}  # Access exports true as -1
@@ -52,10 +50,6 @@ class Column:
 def row_name(row: int, ids: Sequence[str] | None) -> str:
     """As in "row 3 (BH7)". Rows are shown counted from 1, below the heading."""
     return f"row {row + 1}" + (f" ({ids[row][:60]})" if ids is not None and ids[row] else "")
-
-
-def unit_symbol(unit: float) -> str:
-    return "m" if unit == 1 else "ft"
 
 
 def texts(column: Column) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import RockheadError
-from .cells import FOOT, unit_symbol
+from .units import FOOT, unit_symbol
 
 FAR = 5.0  # metres: a collar nearer than this to the DEM is never flagged
 GROSS = 50.0  # metres: nor one nearer than this set aside

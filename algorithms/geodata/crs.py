@@ -14,6 +14,7 @@ from pyproj.crs.coordinate_operation import TransverseMercatorConversion, UTMCon
 from pyproj.exceptions import ProjError
 
 from ..errors import RockheadError
+from .units import is_foot
 
 SCALE_TOLERANCE = 0.01  # national grids are well within it; Web Mercator is not
 
@@ -57,7 +58,7 @@ def crs_unit(wkt: str) -> float:
 def mentions_feet(wkt: str) -> bool:
     """Whether any axis, horizontal or vertical, is in feet."""
     hold_context()
-    return any(abs(axis.unit_conversion_factor - 0.3048) < 1e-3 for axis in CRS(wkt).axis_info)
+    return any(is_foot(axis.unit_conversion_factor) for axis in CRS(wkt).axis_info)
 
 
 @lru_cache(maxsize=64)

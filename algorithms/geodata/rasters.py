@@ -19,7 +19,6 @@ from .crs import crs_name, ground_lengths, is_geographic, mentions_feet, same_cr
 from .grid import SNAP, Bounds, Grid, bounds_in, overlap, widened, within
 from .interpolation import by_tile, cubic, cubic_on_grid, extended
 
-FOOT = 0.3048
 # Voids that files often fail to declare. So is anything near the limit of a 32-bit float.
 UNDECLARED_NODATA = (-9999, -32767, -32768, -99999, -999999)
 MARGIN = 6  # cubic convolution reaches two cells, and filling each of those rings two more

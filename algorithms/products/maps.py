@@ -14,6 +14,7 @@ from ..geodata.grid import Grid
 from ..geodata.hole_distance import HoleDistance
 from ..geodata.map_area import MapArea
 from ..geodata.rasters import Raster
+from ..geodata.units import unit_symbol
 from ..models.distribution import Distribution
 from ..models.interface import Model
 from ..progress import Progress
@@ -111,10 +112,6 @@ def open_mapper(site: SiteModel, dem: Raster, surroundings: Surroundings, area: 
     return Mapper(site, dem, surroundings, area, HoleDistance(site.holes.xy[~site.holes.outcrop]))
 
 
-def unit_name(metres: float) -> str:
-    return "m" if metres == 1 else "ft" if abs(metres - 0.3048) < 1e-3 else f"{metres:g} m"
-
-
 @dataclass(frozen=True)
 class RockheadMaps:
     """Which of the usual maps to write, by kind: the keys of `products`."""
@@ -125,7 +122,7 @@ class RockheadMaps:
 
     def products(self, mapper: Mapper) -> list[Product]:
         unit, across = mapper.dem.unit, crs_unit(mapper.area.grid.crs)
-        shares, height = np.array(self.percentages) / 100, unit_name(unit)
+        shares, height = np.array(self.percentages) / 100, unit_symbol(unit)
         depths, levels = (
             tuple(quantile_name(kind, percentage) for percentage in self.percentages)
             for kind in ("depth", "level")
@@ -140,7 +137,7 @@ class RockheadMaps:
                 height,
                 lambda c: (c.at.ground - c.distribution().quantiles(1 - shares)) / unit,
             ),
-            "distance": (("hole_distance",), unit_name(across), lambda c: c.distance() / across),
+            "distance": (("hole_distance",), unit_symbol(across), lambda c: c.distance() / across),
             "probability": ((f"probability of rock above {self.design_name(unit)}",), "", self._probability),
         }
         return [
@@ -150,7 +147,7 @@ class RockheadMaps:
     def design_name(self, unit: float) -> str:
         if isinstance(self.design, Raster):
             return self.design.name
-        return "" if self.design is None else f"{self.design / unit:g} {unit_name(unit)}"
+        return "" if self.design is None else f"{self.design / unit:g} {unit_symbol(unit)}"
 
     def _probability(self, cells: Cells) -> np.ndarray:
         level = cells.values_of(self.design) if isinstance(self.design, Raster) else self.design

@@ -7,7 +7,8 @@ import numpy as np
 from ..errors import RockheadError
 from ..geodata.boreholes import Locations, Surroundings
 from ..geodata.grid import Grid
-from ..geodata.rasters import FOOT, Raster
+from ..geodata.rasters import Raster
+from ..geodata.units import FOOT
 from ..progress import Progress
 from .site_model import SiteModel
 

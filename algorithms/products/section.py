@@ -9,10 +9,10 @@ from scipy.integrate import trapezoid
 from scipy.spatial import KDTree
 
 from ..errors import RockheadError
+from ..geodata.units import unit_symbol
 from ..models.distribution import SCORES, Distribution
 from ..progress import Progress
 from .ground import FROM_COLLARS, Ground
-from .maps import unit_name
 from .points import top_names
 from .section_lines import Alignment
 
@@ -34,7 +34,7 @@ class Units:
     plan: float
 
     def length(self, metres: float) -> str:
-        return f"{metres / self.plan:,.0f} {unit_name(self.plan)}"
+        return f"{metres / self.plan:,.0f} {unit_symbol(self.plan)}"
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure, SubFigure
 
 from ..geodata.files import replacing
+from ..geodata.units import unit_symbol
 from ..progress import Progress
 from .ground import Ground
-from .maps import unit_name
 from .report.figures import BLUE, ORANGE, plain_numbers
 from .section import FACES, Profile, Units
 from .section_holes import draw_holes, hole_labels, label_room, shortened, thinned
@@ -87,12 +87,12 @@ def _draw_page(page: SubFigure, one: Profile, ground: Ground, units: Units, near
     _draw_geology(axes, one, strata, units)
     _draw_tunnel(axes, one, units)
     draw_holes(axes, shown, labels, units)
-    axes.set_ylabel(f"Level ({unit_name(units.level)})", size=9)
+    axes.set_ylabel(f"Level ({unit_symbol(units.level)})", size=9)
     if one.has_tunnel:
         lowest = _axes(page, strip_bottom, 0.65, one, units)
         _draw_faces(lowest, one, units)
         axes.tick_params(labelbottom=False)
-    lowest.set_xlabel(f"Chainage ({unit_name(units.plan)})", size=9)
+    lowest.set_xlabel(f"Chainage ({unit_symbol(units.plan)})", size=9)
 
     legend = page.legend(
         *axes.get_legend_handles_labels(),
@@ -169,7 +169,7 @@ def _shows_axis(one: Profile) -> bool:
 def _draw_tunnel(axes: Axes, one: Profile, units: Units) -> None:
     x = one.chainage / units.plan
     if one.has_tunnel and one.diameter:
-        label = f"Tunnel, diameter {one.diameter / units.level:.4g} {unit_name(units.level)}"
+        label = f"Tunnel, diameter {one.diameter / units.level:.4g} {unit_symbol(units.level)}"
         outline = one.invert / units.level, one.crown / units.level
         axes.fill_between(x, *outline, facecolor=(TUNNEL, 0.12), edgecolor=TUNNEL, label=label, zorder=3)
     if _shows_axis(one):

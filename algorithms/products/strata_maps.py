@@ -10,7 +10,8 @@ import numpy as np
 from ..errors import RockheadError
 from ..geodata.boreholes import Boreholes
 from ..geodata.geotiff import RasterOutput
-from .maps import Cells, Mapper, Product, unit_name
+from ..geodata.units import unit_symbol
+from .maps import Cells, Mapper, Product
 from .points import top_names
 
 MOST_LEVELS = 500
@@ -65,9 +66,11 @@ class StrataMaps:
 
         products = []
         if self.tops:
-            products.append(Product(RasterOutput(self.tops, tuple(top_names(strata)), unit_name(unit)), tops))
+            products.append(
+                Product(RasterOutput(self.tops, tuple(top_names(strata)), unit_symbol(unit)), tops)
+            )
         if self.volume:
-            bands = tuple(f"level {level:g} {unit_name(unit)}" for level in self.levels)
+            bands = tuple(f"level {level:g} {unit_symbol(unit)}" for level in self.levels)
             tags = {f"STRATUM_{number}": name for number, name in enumerate(strata, 1)}
             output = RasterOutput(self.volume, bands, tags=tags, classes=True)
             products.append(Product(output, lambda cells: _strata_at(self.levels, tops(cells))))

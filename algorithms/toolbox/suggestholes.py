@@ -78,8 +78,8 @@ class Algorithm(RockheadAlgorithm):
         import shapely
 
         from ..geodata.map_area import merged_polygons
+        from ..geodata.units import unit_symbol
         from ..products.ground import FROM_COLLARS, Ground
-        from ..products.maps import unit_name
         from ..products.suggestion_places import candidate_places, suggestion_table, united, within_dem
         from .shared.tables import read_table, write_new_table, write_table
 
@@ -121,6 +121,6 @@ class Algorithm(RockheadAlgorithm):
         before, after = float(columns["sd_before"][0]), float(columns["sd_after"][-1])
         progress.say(
             f"These {len(chosen)} holes should bring the SD of rockhead over the area from {before:.2f} to "
-            f"{after:.2f} {unit_name(model.unit)}."
+            f"{after:.2f} {unit_symbol(model.unit)}."
         )
         return {"OUTPUT": output, "SD_BEFORE": before, "SD_AFTER": after}

@@ -222,7 +222,7 @@ def _settings(run: Run, validation: "Validation") -> dict[str, str]:
 
 
 def _announce(run: Run, validation: "Validation") -> None:
-    from ..geodata.cells import unit_symbol
+    from ..geodata.units import unit_symbol
 
     unit, symbol = validation.site.vertical_unit, unit_symbol(validation.site.vertical_unit)
     run.progress.say(f"{validation.split.description} Scores of depth at held-out holes that reached rock:")
@@ -238,7 +238,7 @@ def _announce(run: Run, validation: "Validation") -> None:
 
 
 def _write_tables(run: Run, validation: "Validation", given: "BoreholeInput") -> dict[str, str]:
-    from ..geodata.cells import unit_symbol
+    from ..geodata.units import unit_symbol
     from .shared.tables import write_new_table, write_table
 
     results, best, unit = {}, validation.results[0], validation.site.vertical_unit

@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rockhead.algorithms.errors import RockheadError
-from rockhead.algorithms.geodata.cells import FOOT, Column, bounded_numbers, numbers, texts, yes_no
+from rockhead.algorithms.geodata.cells import Column, bounded_numbers, numbers, texts, yes_no
 from rockhead.algorithms.geodata.headings import likely_columns
+from rockhead.algorithms.geodata.units import FOOT
 
 
 @pytest.mark.parametrize(

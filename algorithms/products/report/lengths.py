@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...geodata.cells import unit_symbol
+from ...geodata.units import unit_symbol
 from .page import number
 
 

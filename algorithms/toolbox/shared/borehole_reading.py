@@ -8,7 +8,7 @@ import shapely
 from qgis.core import Qgis, QgsVectorLayer
 
 from ...errors import RockheadError
-from ...geodata.cells import Column, numbers, unit_symbol
+from ...geodata.cells import Column, numbers
 from ...geodata.collars import Levels
 from ...geodata.crs import crs_name
 from ...geodata.outcrops import ground_from_nearest, outcrops_near
@@ -17,6 +17,7 @@ from ...geodata.rasters import Raster
 from ...geodata.screening import FEWEST_HOLES, BoreholeColumns, screen
 from ...geodata.surroundings import open_surroundings
 from ...geodata.terrain import terrain_scale
+from ...geodata.units import unit_symbol
 from ...products.site import Site
 from .destinations import input_layer
 from .inclined_holes import moves_so_far

@@ -125,7 +125,7 @@ def _in_words(run: Run, name: str) -> tuple[str, str]:
 
 def announce(run: Run, fitted: "FittedSite") -> dict[str, float | None]:
     """Log the fit's outliers and scores, and return the scores. One that is undefined is None."""
-    from ...geodata.cells import unit_symbol
+    from ...geodata.units import unit_symbol
 
     holes, progress = fitted.site.holes, run.progress
     if len(outliers := holes.ids[fitted.fit.outliers & ~holes.outcrop]):
@@ -147,7 +147,7 @@ def write_fit(
     write_report: "Callable[[FittedSite, Path], None] | None" = None,
 ) -> dict[str, Any]:
     """Write the outputs of `add_fit_outputs`. `write_report` replaces the usual report."""
-    from ...geodata.cells import unit_symbol
+    from ...geodata.units import unit_symbol
     from ...products.model_file import save_model
     from .tables import write_table
 

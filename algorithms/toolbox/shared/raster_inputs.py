@@ -18,6 +18,7 @@ from qgis.core import (
 )
 
 from ...errors import RockheadError
+from ...geodata.units import FOOT
 from .algorithm import RockheadAlgorithm, tr
 from .run import Run
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from ...geodata.rasters import Raster, RasterFile
 
 RASTER_LIBRARIES = ("numpy", "scipy", "rasterio", "pyproj")
-VERTICAL_UNITS = (1.0, 0.3048)  # metres in each choice of a unit parameter
+VERTICAL_UNITS = (1.0, FOOT)  # metres in each choice of a unit parameter
 
 
 def unit_parameter(name: str, description: str) -> QgsProcessingParameterEnum:

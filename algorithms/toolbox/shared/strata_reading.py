@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import RockheadError
-from ...geodata.cells import Column, texts, unit_symbol
+from ...geodata.cells import Column, texts
 from ...geodata.hole_paths import HolePath
 from ...geodata.logs import Log
 from ...geodata.outcomes import Note
+from ...geodata.units import unit_symbol
 from ...models.strata_columns import Columns
 from ...products.site import Site
 from .borehole_reading import BoreholeInput, read_site

@@ -7,7 +7,7 @@ RUN = tests/in-env.sh "$(ENV)"
 NEED_CONDA = @test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first."; exit 1; }
 SITES ?= ../shared/sites
 
-.PHONY: env test lint demo package translation test-install benchmark speed
+.PHONY: env test lint demo package reference translation test-install benchmark speed
 
 env: $(ENV)/.complete
 
@@ -52,6 +52,9 @@ $(CACHE)/bare-%/.complete:
 test-install: $(CACHE)/bare-3.40/.complete $(CACHE)/bare-3.44/.complete
 	tests/in-env.sh "$(CACHE)/bare-3.40" python tests/bare_qgis.py
 	tests/in-env.sh "$(CACHE)/bare-3.44" python tests/bare_qgis.py
+
+reference: env
+	$(RUN) python tests/reference.py
 
 speed: env
 	$(RUN) python tests/benchmarks/speed.py

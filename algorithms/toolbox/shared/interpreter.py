@@ -78,7 +78,7 @@ class Interpreter:
     def _environment(self, extra_path: Sequence[Path]) -> QProcessEnvironment:
         # Where pip is not installed, Python's own copy runs straight from its wheel.
         spare_pip = Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl")
-        path = [entry for entry in map(Path, [*sys.path, *extra_path, *spare_pip]) if entry.is_absolute()]
+        path = [entry for entry in (*map(Path, sys.path), *extra_path, *spare_pip) if entry.is_absolute()]
         variables = {
             "PYTHONPATH": QDir.listSeparator().join(map(str, path)),
             "PYTHONUTF8": "1",

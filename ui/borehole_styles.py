@@ -1,13 +1,9 @@
 """Styles for boreholes and other points. Shape tells a hole's status, and colour its residual."""
 
 from qgis.core import QgsMarkerSymbol, QgsRuleBasedRenderer, QgsVectorLayer
-from qgis.PyQt.QtCore import QCoreApplication
 
 from .raster_styles import PURPLE_TO_ORANGE
-
-
-def tr(text: str) -> str:
-    return QCoreApplication.translate("Rockhead", text)
+from .words import tr
 
 
 def checked(layer: QgsVectorLayer, typical_error: float, unit: str) -> None:
@@ -16,11 +12,11 @@ def checked(layer: QgsVectorLayer, typical_error: float, unit: str) -> None:
     far = 3 * near
     small, large = f"{near:g} to {far:g} {unit}", f"{far:g} {unit}"
     classes = [
-        (f"residual < {-far}", tr("Rock over {} shallower than predicted").format(large)),
-        (f"residual >= {-far} AND residual < {-near}", tr("Rock {} shallower").format(small)),
-        (f"abs(residual) <= {near}", tr("Rock within {}").format(f"{near:g} {unit}")),
-        (f"residual > {near} AND residual <= {far}", tr("Rock {} deeper").format(small)),
-        (f"residual > {far}", tr("Rock over {} deeper than predicted").format(large)),
+        (f"residual < {-far}", tr("Over {} shallower than predicted").format(large)),
+        (f"residual >= {-far} AND residual < {-near}", tr("{} shallower").format(small)),
+        (f"abs(residual) <= {near}", tr("Rock within {} of its prediction").format(f"{near:g} {unit}")),
+        (f"residual > {near} AND residual <= {far}", tr("{} deeper").format(small)),
+        (f"residual > {far}", tr("Over {} deeper than predicted").format(large)),
     ]
     rules = [
         (condition, label, marker("circle", colour, 2.4))
@@ -33,11 +29,20 @@ def checked(layer: QgsVectorLayer, typical_error: float, unit: str) -> None:
             tr("Flagged: see its reason"),
             marker("square", "#00000000", 3.6, "#d7191c", 0.3),
         ),
-        (
-            "status = 'left out'",
-            tr("Left out: see its reason"),
-            marker("cross_fill", "#252525", 3, "white", angle=45),
-        ),
+        ("status = 'left out'", tr("Left out: see its reason"), cross()),
+    ]
+    set_rules(layer, rules)
+
+
+def picks(layer: QgsVectorLayer) -> None:
+    """For holes with `reached_rock`."""
+    if not layer.isSpatial():
+        return
+    reached = "reached_rock" if layer.fields().lookupField("reached_rock") >= 0 else "reached_ro"  # shapefile
+    rules = [
+        (f"{reached} = 1", tr("Reached rock"), marker("circle", "#2166ac", 2, "white")),
+        (f"{reached} = 0", tr("Stopped short of rock"), short_hole()),
+        ("ELSE", tr("No pick"), cross()),
     ]
     set_rules(layer, rules)
 
@@ -53,6 +58,10 @@ def marker(
 def short_hole() -> QgsMarkerSymbol:
     """It points down, to rock that is somewhere below."""
     return marker("triangle", "#bdbdbd", 2.2, angle=180)
+
+
+def cross() -> QgsMarkerSymbol:
+    return marker("cross_fill", "#252525", 3, "white", angle=45)
 
 
 def set_rules(layer: QgsVectorLayer, rules: list[tuple[str, str, QgsMarkerSymbol]]) -> None:

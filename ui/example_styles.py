@@ -10,7 +10,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from .borehole_styles import marker, set_rules, short_hole, tr
+from .borehole_styles import marker
 
 
 def ground(layer: QgsRasterLayer) -> None:
@@ -20,12 +20,6 @@ def ground(layer: QgsRasterLayer) -> None:
     # Shaded without interpolation, the cells show as a grid.
     layer.dataProvider().setZoomedInResamplingMethod(QgsRasterDataProvider.ResamplingMethod.Bilinear)
     layer.setResamplingStage(Qgis.RasterResamplingStage.Provider)
-
-
-def boreholes(layer: QgsVectorLayer) -> None:
-    reached = "reached_rock" if layer.fields().lookupField("reached_rock") >= 0 else "reached_ro"  # shapefile
-    rules = [(f"{reached} = 1", tr("Reached rock"), marker("circle", "#2166ac", 2, "white"))]
-    set_rules(layer, [*rules, ("ELSE", tr("Stopped short of rock"), short_hole())])
 
 
 def outcrops(layer: QgsVectorLayer) -> None:

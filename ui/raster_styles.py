@@ -16,6 +16,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
+from .words import tr
+
 VIRIDIS = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
 # From ColorBrewer, by Cynthia Brewer
 YELLOW_TO_BLUE = ("#ffffd9", "#c7e9b4", "#41b6c4", "#225ea8", "#081d58")
@@ -94,6 +96,15 @@ def probability(layer: QgsRasterLayer) -> None:
 def veil(layer: QgsRasterLayer, spacing: float) -> None:
     """Clear as far from a hole as holes are from each other, and thick from three times as far."""
     ramp(layer, ("#00ffffff", "#b0ffffff"), (spacing, 3 * spacing))
+    # White on white, a colour bar would be blank: the legend says it in words.
+    shader = layer.renderer().shader().rasterShaderFunction()
+    clear, thick = shader.colorRampItemList()
+    clear.label = tr("Clear within {:g} of a hole").format(float(f"{clear.value:.2g}"))
+    thick.label = tr("Pale from {:g}: extrapolated").format(float(f"{thick.value:.2g}"))
+    shader.setColorRampItemList([clear, thick])
+    settings = QgsColorRampLegendNodeSettings()
+    settings.setUseContinuousLegend(False)
+    shader.setLegendSettings(settings)
 
 
 def slope(layer: QgsRasterLayer) -> None:

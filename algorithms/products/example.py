@@ -153,6 +153,8 @@ def _drill(
     names = ("hole_id", "top", "base", "stratum", "description")
     holes = {
         "hole_id": ids,
+        "easting": (xy + CORNER)[:, 0].round(2),  # so that it can be saved as a spreadsheet
+        "northing": (xy + CORNER)[:, 1].round(2),
         "ground_level": _at(geology.ground, xy).round(2),
         "depth": depth,
         "reached_rock": reached,

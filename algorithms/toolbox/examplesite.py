@@ -4,7 +4,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterFeatureSink, QgsProcessingParameterNumber
 
-from ...ui import example_styles, raster_styles
+from ...ui import borehole_styles, example_styles, raster_styles
 from ..errors import RockheadError
 from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.destinations import check_writable
@@ -26,14 +26,14 @@ def _rasters() -> dict[str, MapKind]:
 
 def _layers() -> dict[str, tuple[Qgis.WkbType, MapKind]]:
     """Each output is named for the attribute of the site that it holds."""
-    holes = tr("With hole_id, ground_level, depth, reached_rock and final_depth.")
+    holes = tr("With hole_id, easting, northing, ground_level, depth, reached_rock and final_depth.")
     logs = tr("The holes' logs. Their strata are alluvium, till and rock.")
     bare = tr("Where rock is at the surface.")
     tunnel = tr("A line whose Z is the level of a tunnel's axis.")
     piles = tr("Points with a toe_level.")
     shape, styles = Qgis.WkbType, example_styles
     return {
-        "OUTPUT_BOREHOLES": (shape.Point, MapKind(tr("Example boreholes"), holes, 14, styles.boreholes)),
+        "OUTPUT_BOREHOLES": (shape.Point, MapKind(tr("Example boreholes"), holes, 14, borehole_styles.picks)),
         "OUTPUT_INTERVALS": (shape.NoGeometry, MapKind(tr("Example intervals"), logs, 0, None)),
         "OUTPUT_OUTCROPS": (shape.Polygon, MapKind(tr("Example outcrops"), bare, 11, styles.outcrops)),
         "OUTPUT_ALIGNMENT": (shape.LineStringZ, MapKind(tr("Example tunnel"), tunnel, 12, styles.alignment)),
@@ -51,7 +51,7 @@ class Algorithm(RockheadAlgorithm):
     def initAlgorithm(self, _configuration: Any = None) -> None:
         self.add(
             QgsProcessingParameterNumber(
-                "HOLES", tr("Boreholes"), defaultValue=240, minValue=5, maxValue=100_000
+                "HOLES", tr("Number of boreholes"), defaultValue=240, minValue=5, maxValue=100_000
             ),
             tr("How many to drill, counting those that stop short of rock."),
         )

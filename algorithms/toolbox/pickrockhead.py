@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProcessingParameterFeatureSink, QgsProcessingParameterNumber
 
+from ...ui import borehole_styles
 from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.inclined_holes import MOVED_FIELDS, add_path_parameters, moved_shapes, read_paths
 from .shared.log_inputs import add_log_parameters, read_log_tables, some_of
 from .shared.raster_inputs import VERTICAL_UNITS, unit_parameter
 from .shared.rock_rules import add_rock_parameters, classify_intervals
 from .shared.run import Run
+from .shared.styling import present
 
 if TYPE_CHECKING:
     from ..geodata.logs import Log
@@ -86,9 +88,9 @@ class Algorithm(RockheadAlgorithm):
             "reason": [pick.reason for pick in picks],
             **dict(zip(MOVED_FIELDS, moves.T, strict=True)),
         }
-        return {
-            "OUTPUT": write_table(run, "OUTPUT", tables.holes, columns, moved_shapes(tables.holes, moves))
-        }
+        if output := write_table(run, "OUTPUT", tables.holes, columns, moved_shapes(tables.holes, moves)):
+            present(run, output, tr("Rockhead picks"), borehole_styles.picks, 14)
+        return {"OUTPUT": output}
 
 
 def _sum_up(run: Run, ids: list[str], logs: "list[Log]", picks: "list[Pick]") -> None:

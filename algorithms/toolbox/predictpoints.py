@@ -5,6 +5,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterFeatureSink, QgsProcessingParameterFeatureSource
 
+from ...ui import design_styles
 from ..errors import RockheadError
 from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.borehole_inputs import BOREHOLE_LIBRARIES, column_parameter
@@ -66,5 +67,5 @@ class Algorithm(RockheadAlgorithm):
         for cause, count in Counter(note.cause for notes in ledger.notes.values() for note in notes).items():
             run.progress.warn(f"{count:,} of the {len(table):,} points: {cause}.")
         if destination := write_table(run, "OUTPUT", table, columns):
-            present(run, destination, tr("Rockhead at points"), order=12)
+            present(run, destination, tr("Rockhead at points"), design_styles.points, 15)
         return {"OUTPUT": destination}

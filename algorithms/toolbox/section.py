@@ -43,11 +43,13 @@ class Algorithm(RockheadAlgorithm):
         kind = Qgis.ProcessingSourceType
         add_model_parameters(self)
         self.add(
-            QgsProcessingParameterFeatureSource("ALIGNMENT", tr("Alignment"), [kind.VectorLine]),
+            QgsProcessingParameterFeatureSource(
+                "ALIGNMENT", tr("Alignment (Z is the tunnel's axis)"), [kind.VectorLine]
+            ),
             tr("Lines, each with its chainage from 0 at its start. Z is the level of the tunnel's axis."),
         )
         self.add(
-            _length("STEP", tr("Step of chainage"), 10),
+            _length("STEP", tr("Distance between points"), 10),
             tr("The plan distance between points: metres, unless the unit of chainage is set to feet."),
         )
         self.add(

@@ -14,7 +14,7 @@ from qgis.core import (
 )
 
 from ...ui import borehole_styles
-from ...ui.borehole_dialog import borehole_dialog
+from ...ui.dialog import guided_dialog
 from ..errors import RockheadError
 from ..libraries import missing, require
 from .shared.algorithm import RockheadAlgorithm, tr
@@ -82,6 +82,7 @@ class Algorithm(RockheadAlgorithm):
         self.add(
             QgsProcessingParameterBoolean("SMOGN", tr("Also run with SMOGN"), False),
             tr("Runs N-XGBoost and the paper's rivals again, with synthetic deep holes for training."),
+            advanced=True,
         )
         self.add(
             QgsProcessingParameterBoolean("TUNE", tr("Also run with tuning (slow)"), False),
@@ -89,6 +90,7 @@ class Algorithm(RockheadAlgorithm):
                 "Runs N-XGBoost and the paper's rivals again, tuned by Bayesian optimisation within each "
                 "fold's training holes. Allow a few minutes for each method."
             ),
+            advanced=True,
         )
         self.add(
             QgsProcessingParameterEnum(
@@ -101,7 +103,7 @@ class Algorithm(RockheadAlgorithm):
     def _add_split(self) -> None:
         splits = [tr("Random folds"), tr("Spatial blocks"), tr("80/20, as in the paper"), tr("By a column")]
         self.add(
-            QgsProcessingParameterEnum("SPLIT", tr("Split"), splits, False, RANDOM),
+            QgsProcessingParameterEnum("SPLIT", tr("How to hold holes out"), splits, False, RANDOM),
             tr("Random folds test prediction between holes, and blocks test it in gaps."),
         )
         self.add(
@@ -146,7 +148,7 @@ class Algorithm(RockheadAlgorithm):
         self.addOutput(QgsProcessingOutputString("BEST_METHOD", tr("Method with the lowest CRPS")))
 
     def createCustomParametersWidget(self, parent: Any = None) -> Any:
-        return borehole_dialog(self, parent)
+        return guided_dialog(self, parent)
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ..products.validation import validate

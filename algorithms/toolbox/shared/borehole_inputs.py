@@ -52,9 +52,9 @@ def add_borehole_parameters(algorithm: RockheadAlgorithm) -> None:
         ),
         tr("Points, lines or polygons where rock is at the surface. Beside a hole, its log wins."),
     )
-    add_covariates_parameter(algorithm)
-    add_levels(algorithm)
     add_coordinates(algorithm)
+    add_levels(algorithm)
+    add_covariates_parameter(algorithm)
     add_seed(algorithm)
 
 
@@ -83,14 +83,14 @@ def column_parameter(name: str, description: str, likely: str = "") -> QgsProces
 
 def _add_columns(algorithm: RockheadAlgorithm) -> None:
     algorithm.add(
-        column_parameter("DEPTH_FIELD", tr("Depth to rock"), "depth"),
+        column_parameter("DEPTH_FIELD", tr("Depth to rock (this or the next)"), "depth"),
         tr(
             "Depth to rock below the collar. For a hole that stopped short, how far down soil is proved; "
             "it may be typed as &gt;15. Choose either this or the rock level."
         ),
     )
     algorithm.add(
-        column_parameter("LEVEL_FIELD", tr("Or rock level")),
+        column_parameter("LEVEL_FIELD", tr("Rock level, in place of a depth")),
         tr(
             "Rock level above the datum, in place of a depth. For a hole that stopped short, the level "
             "down to which soil is proved; it may be typed as &lt;15."

@@ -16,7 +16,7 @@ from qgis.core import (
 )
 
 from ....ui import borehole_styles
-from ....ui.borehole_dialog import borehole_dialog
+from ....ui.dialog import guided_dialog
 from ...libraries import require
 from .algorithm import RockheadAlgorithm, tr
 from .borehole_inputs import BOREHOLE_LIBRARIES, add_borehole_parameters, read_boreholes
@@ -55,7 +55,7 @@ class FittingAlgorithm(RockheadAlgorithm):
         add_fit_outputs(self)
 
     def createCustomParametersWidget(self, parent: Any = None) -> Any:
-        return borehole_dialog(self, parent)
+        return guided_dialog(self, parent)
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ...products.fitting import fit_site
@@ -96,9 +96,13 @@ def add_fit_outputs(algorithm: RockheadAlgorithm) -> None:
     )
     algorithm.add(
         QgsProcessingParameterFileDestination(
-            "OUTPUT_MODEL", tr("Model"), tr("Rockhead models (*.rockhead)"), None, True, False
+            "OUTPUT_MODEL",
+            tr("Model, for sections and piles"),
+            tr("Rockhead models (*.rockhead)"),
+            None,
+            True,
         ),
-        tr("Save it for sections, piles and further maps. It holds the boreholes' positions and depths."),
+        tr("Give it a file name to keep it after QGIS closes. It holds the boreholes' positions and depths."),
     )
     for name, description in {
         "RMSE": tr("Root mean square error of depth"),

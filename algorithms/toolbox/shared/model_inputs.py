@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 def add_model_parameter(algorithm: RockheadAlgorithm) -> None:
     algorithm.add(
-        QgsProcessingParameterFile("MODEL", tr("Model"), fileFilter=tr("Rockhead models (*.rockhead)")),
-        tr("A .rockhead file, saved by one of the algorithms under Map."),
+        QgsProcessingParameterFile("MODEL", tr("Saved model"), fileFilter=tr("Rockhead models (*.rockhead)")),
+        tr("A .rockhead file, saved when rockhead was mapped. The dialog offers the project's latest."),
     )
 
 

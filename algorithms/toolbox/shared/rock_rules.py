@@ -46,9 +46,9 @@ def add_rock_parameters(algorithm: RockheadAlgorithm) -> None:
     )
     algorithm.add(
         QgsProcessingParameterField(
-            "ROCK_FIELD", tr("Column that the preset reads"), None, "INTERVALS", optional=True
+            "ROCK_FIELD", tr("Column of grades, codes or descriptions"), None, "INTERVALS", optional=True
         ),
-        tr("The grades, codes or descriptions. Unset, the column is found by its name."),
+        tr("The one that a preset reads. Unset, it is found by its name."),
     )
     algorithm.add(
         QgsProcessingParameterString("ROCK_CODES", tr("Codes of rock"), optional=True),

@@ -39,6 +39,8 @@ def guided_dialog(algorithm: QgsProcessingAlgorithm, parent: Any) -> Any:
     wrappers = dialog.mainWidget().wrappers
     for name in _LAYER_WORDS.keys() & wrappers.keys():
         _choose_layer(wrappers[name], _LAYER_WORDS[name])
+    if "ID_FIELD" in wrappers and not wrappers["INPUT"].parameterValue():
+        _choose_layer(wrappers["INPUT"], "(bore)?holes?|picks")
     if "DEPTH_FIELD" in wrappers:
         chosen: list[str] = []
         wrappers["INPUT"].widgetValueHasChanged.connect(lambda _wrapper: _choose_columns(wrappers, chosen))
@@ -84,12 +86,8 @@ def _choose_columns(wrappers: Wrappers, chosen: list[str]) -> None:
 
 
 def _unfold(widget: Any) -> None:
-    """Open the group that hides it."""
-    while widget is not None and not hasattr(widget, "setCollapsed"):
-        widget = widget.parentWidget()
-    if widget is not None:
-        widget.setSaveCollapsedState(False)  # or QGIS would fold it again, and unfold other dialogs
-        widget.setCollapsed(False)
+    """Open the group that hides it. Python sees that as a plain group box, so Qt's property does it."""
+    widget.parentWidget().setProperty("collapsed", False)
 
 
 def _offer_last_model(wrappers: Wrappers) -> None:

@@ -271,7 +271,7 @@ def write_maps(
         return {}
     mapper = open_mapper(site, request.dem, surroundings, request.area)
     height, width = request.area.grid.shape
-    progress.say(f"Mapping {width:,} by {height:,} cells of {request.area.grid.cell[0]:g}.")
+    progress.say(f"Mapping {width:,} by {height:,} cells, each {request.area.grid.cell[0]:g} wide.")
     mapper.write([*request.maps.products(mapper), *(more(mapper) if more else ())], progress)
     for name, path in request.maps.paths.items():
         kind = map_kinds()[name]

@@ -14,7 +14,6 @@ from qgis.core import (
 )
 
 from ...ui import borehole_styles
-from ...ui.dialog import guided_dialog
 from ..errors import RockheadError
 from ..libraries import missing, require
 from .shared.algorithm import RockheadAlgorithm, tr
@@ -146,9 +145,6 @@ class Algorithm(RockheadAlgorithm):
             tr("One HTML file that compares the methods."),
         )
         self.addOutput(QgsProcessingOutputString("BEST_METHOD", tr("Method with the lowest CRPS")))
-
-    def createCustomParametersWidget(self, parent: Any = None) -> Any:
-        return guided_dialog(self, parent)
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ..products.validation import validate

@@ -11,9 +11,9 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt import sip
+from qgis.PyQt.QtWidgets import QComboBox
 
 from rockhead.ui import design_styles
-from rockhead.ui.dialog import guided_dialog
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def open_dialog(project):
 
     def open_one(name):
         algorithm = QgsApplication.processingRegistry().createAlgorithmById(f"rockhead:{name}")
-        opened.append(guided_dialog(algorithm, None))
+        opened.append(algorithm.createCustomParametersWidget(None))
         return opened[-1]
 
     yield open_one
@@ -57,6 +57,7 @@ def test_a_spreadsheet_shows_its_coordinate_columns(project, open_dialog):
     add(project, "None?field=Easting:double&field=Northing:double", "holes")
     dialog = open_dialog("kriging")
     dialog.show()
+    assert dialog.mainWidget().wrappers["INPUT"].wrappedWidget().findChild(QComboBox).currentText() == "holes"
     assert (value(dialog, "X_FIELD"), value(dialog, "Y_FIELD")) == ("Easting", "Northing")
     assert dialog.mainWidget().wrappers["CRS"].wrappedWidget().isVisible()
 

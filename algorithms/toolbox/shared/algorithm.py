@@ -16,18 +16,15 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingParameterDefinition,
 )
-from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
+from ....ui.dialog import guided_dialog
+from ....ui.words import tr
 from ... import libraries
 from ...errors import Cancelled, RockheadError
 from .run import Run
 
 RESOURCES = Path(__file__).parents[3] / "resources"
-
-
-def tr(text: str) -> str:
-    return QCoreApplication.translate("Rockhead", text)
 
 
 def icon_path(name: str) -> str:
@@ -78,6 +75,9 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
 
     def createInstance(self) -> "RockheadAlgorithm":
         return type(self)()
+
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        return guided_dialog(self, parent)
 
     def add(
         self, parameter: QgsProcessingParameterDefinition, help_text: str, advanced: bool = False

@@ -32,7 +32,8 @@ _Source = Qgis.ProcessingSourceType
 def add_borehole_parameters(algorithm: RockheadAlgorithm) -> None:
     """All of "Boreholes in", with `SEED`."""
     algorithm.add(
-        QgsProcessingParameterFeatureSource("INPUT", tr("Boreholes"), [_Source.VectorPoint, _Source.Vector]),
+        # With points named beside it, the dialog would list no spreadsheet.
+        QgsProcessingParameterFeatureSource("INPUT", tr("Boreholes"), [_Source.Vector]),
         tr(
             "A point layer with a row for each hole, in any CRS. For a spreadsheet without geometry, "
             "name its coordinate columns and CRS under Advanced."

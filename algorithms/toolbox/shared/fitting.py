@@ -16,7 +16,6 @@ from qgis.core import (
 )
 
 from ....ui import borehole_styles
-from ....ui.dialog import guided_dialog
 from ...libraries import require
 from .algorithm import RockheadAlgorithm, tr
 from .borehole_inputs import BOREHOLE_LIBRARIES, add_borehole_parameters, read_boreholes
@@ -53,9 +52,6 @@ class FittingAlgorithm(RockheadAlgorithm):
         self._setting_names = [parameter.name() for parameter in self.parameterDefinitions()[before:]]
         add_map_parameters(self)
         add_fit_outputs(self)
-
-    def createCustomParametersWidget(self, parent: Any = None) -> Any:
-        return guided_dialog(self, parent)
 
     def execute(self, run: Run) -> dict[str, Any]:
         from ...products.fitting import fit_site

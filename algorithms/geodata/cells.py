@@ -24,6 +24,7 @@ _TYPED_NUMBER = re.compile(
     r"(?:(?P<metres>m|metres?|meters?)|(?P<feet>ft|feet|foot|'))?\.?(?: ?(?:bgl|a?od|asl))?"
 )
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_FORMULA = re.compile(r"\s*([=@]|[-+](?![\d\s.,]*$))")  # as a spreadsheet sees it; -3,5 and - are none
 _DOUBT = re.compile(r"[,，]|\.\d+\.\d")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
@@ -55,6 +56,11 @@ def row_name(row: int, ids: Sequence[str] | None) -> str:
 def texts(column: Column) -> list[str]:
     """Ids and codes, trimmed; "" where empty. 7, 7.0 and " 7" are all "7", so that two tables join."""
     return [unicodedata.normalize("NFC", _text(value)).strip() for value in column.values]
+
+
+def inert(value: Any) -> Any:
+    """For a CSV file: text that a spreadsheet would run as a formula gains a leading apostrophe."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def yes_no(column: Column) -> np.ndarray:
@@ -111,6 +117,8 @@ def bounded_numbers(column: Column, unit: float | None = None) -> tuple[np.ndarr
 def _text(value: Any) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if isinstance(value, str):
+        return value[1:] if value[:1] == "'" and _FORMULA.match(value, 1) else value  # undo `inert`
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

@@ -184,10 +184,10 @@ def test_every_row_is_accounted_for(read):
     assert "8 are left out" in log.text and "median of collar minus DEM is" in log.text
 
 
-def test_lines_that_qgis_drops_are_counted(read):
-    rows, log = clean_rows(), Log()
+def test_lines_that_qgis_drops_are_used(read):
+    rows = clean_rows()
     rows[3]["x"] = f"{rows[3]['x']:,}"
-    assert len(read(rows, log).holes) == 39 and "QGIS dropped 1 lines" in log.text
+    assert len(read(rows).holes) == 40
 
 
 def test_the_dialog_preselects_for_each_layer(run, dem, tmp_path):

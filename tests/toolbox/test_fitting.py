@@ -32,7 +32,7 @@ def fitted(qgis_app, tmp_path_factory):
 def test_every_row_comes_out_with_the_residuals_that_were_scored(fitted):
     rows = read_rows(fitted["OUTPUT_BOREHOLES"])
     assert [row["id"] for row in rows] == [*(row["id"] for row in clean_rows(60)), "=1+1"]
-    assert (rows[0]["Status_in"], rows[-1]["status"], rows[-1]["reason"]) == (
+    assert (rows[0]["in_Status"], rows[-1]["status"], rows[-1]["reason"]) == (
         "mine",
         "left out",
         "no position",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from qgis.core import Qgis, QgsVectorLayer
+from qgis.core import Qgis
 
 from ...errors import RockheadError
 from ...geodata.cells import Column, numbers
@@ -19,7 +19,6 @@ from ...geodata.surroundings import open_surroundings
 from ...geodata.terrain import terrain_scale
 from ...geodata.units import unit_symbol
 from ...products.site import Site
-from .destinations import input_layer
 from .inclined_holes import moves_so_far
 from .raster_inputs import VERTICAL_UNITS, read_covariates, read_dem
 from .run import Run
@@ -68,7 +67,6 @@ def read_site(
             "Nothing gives the ground level: choose a DEM, or the collar level column (GROUND_FIELD)."
         )
     levels, table = _levels(run, dem), _placed(run, table)
-    _warn_of_dropped_lines(run)
     columns = BoreholeColumns(
         _positions(run, table),
         rock,
@@ -123,20 +121,6 @@ def _placed(run: Run, table: Table) -> Table:
             "and CRS under Advanced; or choose a point layer, and set none of them."
         )
     return table.placed_by(x_field, y_field, crs)
-
-
-def _warn_of_dropped_lines(run: Run) -> None:
-    """A delimited text layer leaves out the lines whose coordinates QGIS cannot read."""
-    layer = input_layer(run, "INPUT")
-    if layer is None or layer.providerType() != "delimitedtext" or not layer.isSpatial():
-        return
-    plain = re.sub(r"(?<=[?&])(geomType|[xyzm]Field|wktField|spatialIndex)=[^&]*&?", "", layer.source())
-    whole = QgsVectorLayer(f"{plain}&geomType=none", "", "delimitedtext")
-    if (dropped := whole.featureCount() - layer.featureCount()) > 0:
-        run.progress.warn(
-            f"QGIS dropped {dropped:,} lines of '{layer.name()}' whose coordinates it could not read: to "
-            "include them, add the file without geometry and set X_FIELD, Y_FIELD and CRS under Advanced."
-        )
 
 
 def _column(run: Run, table: Table, name: str) -> Column | None:

@@ -1,7 +1,9 @@
 """Vector layers as plain columns and geometries, and back. Import it inside `execute`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,11 +23,12 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
 from ...errors import RockheadError
-from ...geodata.cells import Column, numbers, texts
+from ...geodata.cells import Column, inert, numbers, texts
 from ...geodata.crs import transform
-from .destinations import check_not_overwritten
+from .destinations import check_writable, output_place
 from .raster_inputs import wkt
 from .run import Run
+from .text_layers import PlainText, plain_text
 
 MAX_ROWS = 2_000_000
 _CHECK_EVERY = 5000  # rows
@@ -122,21 +125,52 @@ class Table:
 
 def read_table(run: Run, name: str) -> Table:
     """The feature source parameter `name`. Rows with invalid or missing geometry are kept."""
-    source, progress = run.source(name), run.progress
-    check_not_overwritten(run, name)
+    source = run.source(name)
+    check_writable(run)
+    unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+    table, keys = _read(run, source, source.getFeatures(QgsFeatureRequest(), unchecked))
+    if (text := plain_text(run, name)) and text.layer.featureCount() > len(table):
+        return _with_dropped_lines(run, text, table, keys)
+    return table
+
+
+def _read(run: Run, source: Any, features: Any) -> tuple[Table, list[int]]:
+    """The table, and the provider's number for each of its rows."""
+    progress = run.progress
     too_many = RockheadError(f"'{source.sourceName()}' has over {MAX_ROWS:,} rows: select a part of it.")
     if source.featureCount() > MAX_ROWS:
         raise too_many
-    rows, shapes = [], []
-    unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-    for number, feature in enumerate(source.getFeatures(QgsFeatureRequest(), unchecked)):
+    rows, shapes, keys = [], [], []
+    for number, feature in enumerate(features):
         if number % _CHECK_EVERY == 0:
             progress.check()
         if number == MAX_ROWS:  # some providers do not know their count
             raise too_many
         rows.append(feature.attributes())
         shapes.append(feature.geometry())
-    return Table(source.sourceName(), source.fields(), source.wkbType(), source.sourceCrs(), rows, shapes)
+        keys.append(feature.id())
+    return Table(
+        source.sourceName(), source.fields(), source.wkbType(), source.sourceCrs(), rows, shapes
+    ), keys
+
+
+def _with_dropped_lines(run: Run, text: PlainText, table: Table, lines: list[int]) -> Table:
+    whole, all_lines = _read(run, text.layer, text.layer.getFeatures())
+    with suppress(RockheadError):  # what we cannot read either stays without a position
+        whole = whole.placed_by(text.x_field, text.y_field, text.crs)
+    known = dict(zip(lines, table.shapes, strict=True))
+    shapes = [known.get(line, shape) for line, shape in zip(all_lines, whole.shapes, strict=True)]
+    # Columns that were joined or calculated in QGIS are not in the file.
+    added = [index for index, name in enumerate(table.fields.names()) if whole.fields.lookupField(name) < 0]
+    fields, read = QgsFields(whole.fields), dict(zip(lines, table.rows, strict=True))
+    for index in added:
+        fields.append(table.fields.at(index))
+    rows = [
+        row + [read[line][index] if line in read else None for index in added]
+        for line, row in zip(all_lines, whole.rows, strict=True)
+    ]
+    wkb_type = table.wkb_type if len(table) else whole.wkb_type
+    return replace(whole, fields=fields, wkb_type=wkb_type, layer_crs=text.crs, rows=rows, shapes=shapes)
 
 
 def write_table(
@@ -144,12 +178,15 @@ def write_table(
 ) -> str | None:
     """Write the table's rows with new columns to the sink `name`. Its id, or None if not asked for.
 
-    The new columns get exactly their names: one of the table's that is in the way gains "_in".
+    The new columns get exactly their names: one of the table's that is in the way gains "in_".
     `shapes` replace the rows' geometries.
     """
     if not run.given(name):
         return None
-    fields = _fields_beside(table.fields, list(columns))
+    check_writable(run)
+    place = output_place(run, name)
+    suffix = place.file.suffix.lower() if place else ""
+    fields = _fields_beside(table.fields, list(columns), 10 if suffix == ".shp" else None)
     cells = []
     for column_name, column in columns.items():
         kind, values = _typed(column)
@@ -163,10 +200,12 @@ def write_table(
         if len(features) % _CHECK_EVERY == 0:
             progress.check()
         feature = QgsFeature()
-        feature.setAttributes(row + added)
+        feature.setAttributes(list(map(inert, row + added)) if suffix == ".csv" else row + added)
         feature.setGeometry(shape)
         features.append(feature)
     # Only now is the file opened, so that a cancel never leaves part of a layer.
+    if place:
+        place.file.parent.mkdir(parents=True, exist_ok=True)
     sink, destination = run.algorithm.parameterAsSink(
         run.parameters,
         name,
@@ -223,16 +262,16 @@ def _from_wkb(wkb: bytes | None) -> QgsGeometry:
     return shape
 
 
-def _fields_beside(fields: QgsFields, new_names: list[str]) -> QgsFields:
-    """Most formats ignore the case of names."""
-    new = {name.lower() for name in new_names}
-    taken = new | {name.lower() for name in fields.names()}
+def _fields_beside(fields: QgsFields, new_names: list[str], letters: int | None) -> QgsFields:
+    """Most formats ignore the case of names, and a shapefile keeps only so many `letters`."""
+    new = {name.lower()[:letters] for name in new_names}
+    taken = new | {name.lower()[:letters] for name in fields.names()}
     kept = QgsFields()
     for field in map(QgsField, fields):
-        if field.name().lower() in new:
-            while field.name().lower() in taken:
-                field.setName(f"{field.name()}_in")
-            taken.add(field.name().lower())
+        if field.name().lower()[:letters] in new:
+            names = (f"in{number or ''}_{field.name()}" for number in count())
+            field.setName(next(name for name in names if name.lower()[:letters] not in taken))
+            taken.add(field.name().lower()[:letters])
         kept.append(field)
     return kept
 

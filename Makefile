@@ -59,5 +59,7 @@ reference: env
 speed: env
 	$(RUN) python tests/benchmarks/speed.py
 
+# make benchmark SITES=folder NAME=strata: the others are design_levels and suggestions.
+NAME = accuracy
 benchmark: env
-	$(RUN) python tests/benchmarks/accuracy.py "$(SITES)"
+	$(RUN) python tests/benchmarks/$(NAME).py "$(SITES)" $(OPTIONS)

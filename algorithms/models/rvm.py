@@ -26,6 +26,7 @@ _MOST_VECTORS = 30
 _MOST_HOLES = 4000
 _MOST_SEARCHED = 600
 _NOISE_FLOOR = 0.5  # of the warped depth; with less, the evidence picks widths that fit single holes
+_SHARE = (0.1, 0.15)  # on real sites kriging already follows most of the trend
 _WIDTH_STEP = 1.8
 _WIDTHS = np.array([[0.04, 1.3], [0.2, 6.4]])  # of position, in site lengths; of terrain, in its range
 
@@ -69,7 +70,7 @@ class RVM:
         widths = found[kernel][0]
 
         machines = [machine(training(part.settled, _MOST_HOLES), kernel, widths)[0] for part in fitted.parts]
-        fitted, share = over_trend(fitted, [each(points) for each in machines], progress.part(0.9, 1))
+        fitted, share = over_trend(fitted, [each(points) for each in machines], _SHARE, progress.part(0.9, 1))
         final = replace(machines[-1], weights=share * machines[-1].weights, bias=share * machines[-1].bias)
         errors, held_out = calibrate(fitted, holes)
         model = RVMModel(fitted.backbone, errors, Anchors.of(holes, fitted.outliers), features, final)

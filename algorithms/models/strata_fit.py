@@ -20,6 +20,7 @@ from .strata_machine import Samples, StrataMachine
 
 _MOST_NODES = 10_000
 _NODES_PER_WIDTH = 6
+_SHARE = (0.5, 0.3)  # the mean and SD of the share of the RVM's relief that is expected to be real
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,7 @@ class Strata:
             fitted = backbones[number]
             surface = replace(lattice, values=_trend(fitted, lattice.values, machine.grading.usual, number))
             trends = [*(_trend(fitted, *each, number) for each in without), surface(met[number].xy)]
-            fitted, share = over_trend(fitted, trends, part)
+            fitted, share = over_trend(fitted, trends, _SHARE, part)
             contact, predicted = _finished(
                 fitted, met[number], replace(surface, values=share * surface.values)
             )

@@ -10,16 +10,15 @@ from ..calibration import error_loss
 from .fit import BackboneFit, Part, held_out
 
 _SHARES = np.linspace(0.1, 1, 19)
-_PRIOR_SHARE = (0.5, 0.3)
 
 
 def over_trend(
-    fitted: BackboneFit, trends: Sequence[np.ndarray], progress: Progress
+    fitted: BackboneFit, trends: Sequence[np.ndarray], belief: tuple[float, float], progress: Progress
 ) -> tuple[BackboneFit, float]:
     """The fit with a share of the trend added to its drift, and the share: what held-out holes bear out.
 
     There is a trend for each of the fit's parts, learnt from that part's holes alone. It is given at every
-    hole, on the warped scale.
+    hole, on the warped scale. `belief` is the mean and SD of the share before any hole is held out.
     """
     seen, without = fitted.seen, fitted.held_out
 
@@ -41,7 +40,7 @@ def over_trend(
     loss = np.array(
         [error_loss((error - share * change) / without.spread, seen.reached).sum() for share in _SHARES]
     )
-    share = float(_SHARES[np.argmin(loss + ((_SHARES - _PRIOR_SHARE[0]) / _PRIOR_SHARE[1]) ** 2 / 2)])
+    share = float(_SHARES[np.argmin(loss + ((_SHARES - belief[0]) / belief[1]) ** 2 / 2)])
     return with_share(share, progress.part(0.5, 1)), share
 
 

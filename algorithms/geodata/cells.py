@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -86,6 +86,12 @@ def numbers(column: Column, unit: float | None = None) -> np.ndarray:
             int(np.flatnonzero(bounds)[0]), "is a bound: type a plain number or leave it empty"
         )
     return values
+
+
+def without_words(column: Column) -> Column:
+    """With blanks in place of the cells that are no numbers."""
+    values = [value if _TYPED_NUMBER.fullmatch(_tidy(_text(value))) else None for value in column.values]
+    return replace(column, values=values)
 
 
 def bounded_numbers(column: Column, unit: float | None = None) -> tuple[np.ndarray, np.ndarray]:

@@ -8,11 +8,13 @@ import numpy as np
 from ..geodata.boreholes import Locations
 from ..geodata.crs import transform
 from ..geodata.outcomes import Ledger
+from ..geodata.positions import STRAY_DISTANCE
 from ..progress import Progress
 from .model_on_site import ModelOnSite
 from .quantiles import quantile_name
 
 CHUNK = 5000  # scattered points share little work, so this many may take most of a second
+FAR_FROM_DEM = 20.0  # metres; few cuttings or embankments are as deep
 
 
 def predict_points(
@@ -60,7 +62,19 @@ def _locate(model: ModelOnSite, xy: np.ndarray, ground: np.ndarray, ledger: Ledg
         beyond[beyond] = np.isnan(model.dem.sample(xy[beyond], model.site.crs))  # longitudes may wrap
         ledger.leave_out(beyond, "off the DEM")
     ledger.leave_out(np.isnan(at.ground), "off the DEM" if model.dem else "no ground level")
+    _flag_doubtful(model, xy, ground, ledger)
     return at
+
+
+def _flag_doubtful(model: ModelOnSite, xy: np.ndarray, ground: np.ndarray, ledger: Ledger) -> None:
+    """A wrong CRS, unit or datum would otherwise give answers that look as good as any."""
+    holes = model.site.holes.xy
+    beyond = np.maximum(holes.min(axis=0) - xy, xy - holes.max(axis=0)).max(axis=1)
+    ledger.flag(beyond > STRAY_DISTANCE, "far from every borehole, so check the CRS")
+    if model.dem is not None:
+        given, gap = ledger.kept & np.isfinite(ground), np.zeros(len(xy))
+        gap[given] = ground[given] - model.dem.sample(xy[given], model.site.crs)
+        ledger.flag(np.abs(gap) > FAR_FROM_DEM, "ground level far from the DEM, so check its unit and datum")
 
 
 def top_names(strata: Sequence[str]) -> list[str]:

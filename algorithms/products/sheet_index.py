@@ -1,7 +1,6 @@
 """The sheets of an index, each with a safe file name of its own, and the table of how they went."""
 
 import csv
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 import shapely
 
 from ..errors import RockheadError
+from ..geodata.cells import inert
 from ..geodata.files import replacing
 from ..geodata.map_area import merged_polygons
 
@@ -67,5 +67,4 @@ def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         rows = ((each.sheet.name, each.sheet.stem, each.status, each.reason) for each in outcomes)
         for row in chain([("name", "file_stem", "status", "reason")], rows):
-            # A spreadsheet would run what starts like a formula.
-            csv.writer(file).writerow(re.sub(r"^(?=\s*[=+\-@])", "'", text) for text in row)
+            csv.writer(file).writerow(map(inert, row))

@@ -62,6 +62,14 @@ def test_an_old_column_never_takes_a_results_name_in_a_shapefile(predict, tmp_pa
     assert written["in_rock_le"] == written["in_rock_de"] == 1234
 
 
+def test_columns_named_like_a_geopackages_own_are_kept(predict, tmp_path):
+    rows = [row | {"fid": "a", "geom": "b"} for row in clean_rows(6)]
+    written = read_rows(predict(tmp_path / "a.gpkg", rows=rows))[5]
+    assert (written["in_fid"], written["in_geom"]) == ("a", "b")
+    again = read_rows(predict(tmp_path / "b.gpkg", str(tmp_path / "a.gpkg")))[5]
+    assert [name for name in again if "fid" in name] == ["fid", "in_fid"]
+
+
 def test_formulas_stay_text_in_a_csv_and_are_read_back(predict, tmp_path):
     from rockhead.algorithms.geodata.cells import Column, texts
 
@@ -78,7 +86,7 @@ def test_lines_that_a_text_layer_drops_are_put_back(predict, typed):
     rows = clean_rows(6)
     for row in rows[:typed]:
         row["x"] = f"{row['x']:.2f}".replace(".", ",")
-    rows[3]["y"] = "n/a"
+    rows[3]["y"] = "see note"
     found, expected = read_rows(predict(rows=rows)), read_rows(predict())
     assert [row["id"] for row in found] == [row["id"] for row in rows]
     assert found[0]["rock_depth"] == pytest.approx(expected[0]["rock_depth"])
@@ -93,3 +101,13 @@ def test_a_selection_gains_no_dropped_lines(predict, tmp_path):
     found = read_rows(predict(points=QgsProcessingFeatureSourceDefinition(layer.id(), True)))
     QgsProject.instance().removeMapLayer(layer)
     assert [row["id"] for row in found] == ["BH1"]
+
+
+def test_points_in_a_wrong_place_or_unit_are_flagged(run, model, tmp_path):
+    rows = clean_rows(3)
+    rows[1]["collar"] /= 0.3048
+    rows[2]["x"] += 100_000
+    dem, points = hillside.write_dem(tmp_path / "dem.tif", 60), layer_of(tmp_path, rows)
+    found = run("predictpoints", MODEL=model, INPUT=points, DEM=dem, GROUND_FIELD="collar", OUTPUT="memory:")
+    reasons = [row["reason"].partition(",")[0] for row in read_rows(found["OUTPUT"])]
+    assert reasons == ["", "ground level far from the DEM", "far from every borehole"]

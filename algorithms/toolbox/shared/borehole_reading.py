@@ -120,7 +120,7 @@ def _placed(run: Run, table: Table) -> Table:
             f"To take the positions in '{table.name}' from its columns, set all three of X_FIELD, Y_FIELD "
             "and CRS under Advanced; or choose a point layer, and set none of them."
         )
-    return table.placed_by(x_field, y_field, crs)
+    return table.placed_by(table.column(x_field), table.column(y_field), crs)
 
 
 def _column(run: Run, table: Table, name: str) -> Column | None:

@@ -23,7 +23,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
 from ...errors import RockheadError
-from ...geodata.cells import Column, inert, numbers, texts
+from ...geodata.cells import Column, inert, numbers, texts, without_words
 from ...geodata.crs import transform
 from .destinations import check_writable, output_place
 from .raster_inputs import wkt
@@ -78,9 +78,9 @@ class Table:
         """The table with this column as its `ids`; unchanged if `field` is empty."""
         return replace(self, ids=texts(self.column(field))) if field else self
 
-    def placed_by(self, x_field: str, y_field: str, crs: QgsCoordinateReferenceSystem) -> "Table":
+    def placed_by(self, x_column: Column, y_column: Column, crs: QgsCoordinateReferenceSystem) -> "Table":
         """The table as points, at the coordinates in two of its columns."""
-        x, y = numbers(self.column(x_field)), numbers(self.column(y_field))
+        x, y = numbers(x_column), numbers(y_column)
         shapes = [
             QgsGeometry.fromPointXY(QgsPointXY(*point)) if known else QgsGeometry()
             for *point, known in zip(x.tolist(), y.tolist(), np.isfinite(x + y), strict=True)
@@ -157,7 +157,8 @@ def _read(run: Run, source: Any, features: Any) -> tuple[Table, list[int]]:
 def _with_dropped_lines(run: Run, text: PlainText, table: Table, lines: list[int]) -> Table:
     whole, all_lines = _read(run, text.layer, text.layer.getFeatures())
     with suppress(RockheadError):  # what we cannot read either stays without a position
-        whole = whole.placed_by(text.x_field, text.y_field, text.crs)
+        x, y = (without_words(whole.column(field)) for field in (text.x_field, text.y_field))
+        whole = whole.placed_by(x, y, text.crs)
     known = dict(zip(lines, table.shapes, strict=True))
     shapes = [known.get(line, shape) for line, shape in zip(all_lines, whole.shapes, strict=True)]
     # Columns that were joined or calculated in QGIS are not in the file.
@@ -186,7 +187,7 @@ def write_table(
     check_writable(run)
     place = output_place(run, name)
     suffix = place.file.suffix.lower() if place else ""
-    fields = _fields_beside(table.fields, list(columns), 10 if suffix == ".shp" else None)
+    fields = _fields_beside(table.fields, list(columns), suffix)
     cells = []
     for column_name, column in columns.items():
         kind, values = _typed(column)
@@ -262,8 +263,13 @@ def _from_wkb(wkb: bytes | None) -> QgsGeometry:
     return shape
 
 
-def _fields_beside(fields: QgsFields, new_names: list[str], letters: int | None) -> QgsFields:
-    """Most formats ignore the case of names, and a shapefile keeps only so many `letters`."""
+def _fields_beside(fields: QgsFields, new_names: list[str], suffix: str) -> QgsFields:
+    """Most formats ignore the case of names, and a shapefile keeps only ten letters."""
+    letters = 10 if suffix == ".shp" else None
+    if suffix == ".gpkg":  # it has columns of its own, and takes over only a key of integers
+        key = fields.lookupField("fid")
+        is_key = key >= 0 and fields.at(key).type() in (QMetaType.Type.Int, QMetaType.Type.LongLong)
+        new_names = [*new_names, "geom"] if is_key else [*new_names, "geom", "fid"]
     new = {name.lower()[:letters] for name in new_names}
     taken = new | {name.lower()[:letters] for name in fields.names()}
     kept = QgsFields()

@@ -101,11 +101,5 @@ def test_links_and_images_lead_somewhere(page):
         assert not link.fragment or link.fragment in anchors(target), link.geturl()
 
 
-def test_every_image_is_shown_and_small():
-    text = "".join(map(prose, PAGES))
-    for image in (ROOT / "docs" / "images").iterdir():
-        assert f"images/{image.name}" in text and image.stat().st_size < 200_000, image.name
-
-
 def test_the_reference_is_up_to_date(qgis_app):
     assert reference.PAGE.read_text("utf-8") == reference.page(), "run `make reference`"

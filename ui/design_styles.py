@@ -35,7 +35,7 @@ def points(layer: QgsVectorLayer) -> None:
         classes = [
             (
                 f"{chance} >= {low}" + (f" AND {chance} < {high}" if high < 1 else ""),
-                tr("Chance of rock above the level: {:g} to {:g}").format(low, high),
+                tr("{:g} to {:g} chance of rock above its level").format(low, high),
                 colour,
             )
             for (low, high), colour in zip(bounds, PURPLE_TO_ORANGE, strict=True)

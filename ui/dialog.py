@@ -87,7 +87,9 @@ def _choose_columns(wrappers: Wrappers, chosen: list[str]) -> None:
 
 def _unfold(widget: Any) -> None:
     """Open the group that hides it. Python sees that as a plain group box, so Qt's property does it."""
-    widget.parentWidget().setProperty("collapsed", False)
+    group = widget.parentWidget()
+    group.setProperty("saveCollapsedState", False)  # or every later dialog would open unfolded
+    group.setProperty("collapsed", False)
 
 
 def _offer_last_model(wrappers: Wrappers) -> None:

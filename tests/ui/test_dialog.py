@@ -33,7 +33,8 @@ def open_dialog(project):
 
     yield open_one
     for dialog in opened:
-        sip.delete(dialog)
+        if not sip.isdeleted(dialog):
+            sip.delete(dialog)
 
 
 def value(dialog, name):
@@ -60,6 +61,11 @@ def test_a_spreadsheet_shows_its_coordinate_columns(project, open_dialog):
     assert dialog.mainWidget().wrappers["INPUT"].wrappedWidget().findChild(QComboBox).currentText() == "holes"
     assert (value(dialog, "X_FIELD"), value(dialog, "Y_FIELD")) == ("Easting", "Northing")
     assert dialog.mainWidget().wrappers["CRS"].wrappedWidget().isVisible()
+    dialog.close()
+    sip.delete(dialog)
+    later = open_dialog("section")
+    later.show()
+    assert not later.mainWidget().wrappers["DEM_UNITS"].wrappedWidget().isVisible()
 
 
 def test_the_last_model_is_offered_with_its_dem_in_that_project_only(project, open_dialog, tmp_path):

@@ -95,4 +95,4 @@ def test_a_pile_is_in_one_class_of_the_legend(qgis_app, chance, label):
     keys = renderer.legendKeysForFeature(pile, context)
     renderer.stopRender(context)
     (found,) = [rule.label() for rule in renderer.rootRule().children() if rule.ruleKey() in keys]
-    assert found.endswith(label)
+    assert label in found

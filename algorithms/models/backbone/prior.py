@@ -32,7 +32,7 @@ class Prior:
     """Maps a vector of independent standard normal unknowns to parameters."""
 
     spacing: float  # the usual distance to a hole's twelfth neighbour
-    typical: float  # depth
+    typical: float  # depth; at least a step, since the warp is too steep at the surface to set a scale
     step: float  # the usual difference in depth between neighbours
     relief: float  # and in ground level
     variety: float  # the SD of depth over the whole site, in steps
@@ -61,7 +61,7 @@ class Prior:
         spacing = max(float(np.median(neighbours.reach(xy[rows], 13))), 5.0)
         variety = float(np.hypot(rock.depth.std() / step, 1))
         caution = max(1.5 / len(xy) ** 0.5, 4 * imagined / step / len(xy))
-        return cls(spacing, typical, step, relief, variety, caution, np.array(drift))
+        return cls(spacing, max(typical, step), step, relief, variety, caution, np.array(drift))
 
     @property
     def size(self) -> int:

@@ -131,7 +131,7 @@ class Algorithm(RockheadAlgorithm):
     def _add_outputs(self) -> None:
         kinds, sink = Qgis.ProcessingSourceType, QgsProcessingParameterFeatureSink
         self.add(
-            sink("OUTPUT_SCORES", tr("Scores"), kinds.Vector, None, True),
+            sink("OUTPUT_SCORES", tr("Scores of the methods"), kinds.Vector, None, True),
             tr("A row for each method and fold: the held-out scores, and beside them the training ones."),
         )
         self.add(
@@ -140,7 +140,7 @@ class Algorithm(RockheadAlgorithm):
         )
         self.add(
             QgsProcessingParameterFileDestination(
-                "OUTPUT_REPORT", tr("Report"), tr("HTML files (*.html)"), None, True
+                "OUTPUT_REPORT", tr("Comparison of the methods"), tr("HTML files (*.html)"), None, True
             ),
             tr("One HTML file that compares the methods."),
         )

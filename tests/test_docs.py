@@ -17,6 +17,8 @@ from support import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+# Added to the commands, so that they do less of the same work
+QUICKER = {"examplesite": ["HOLES=30"], "strata": ["KERNEL=1"], "validate": ["FOLDS=2"]}
 
 
 def blocks(page, language):
@@ -68,6 +70,7 @@ def folder(small_site, tmp_path, monkeypatch):
 def test_the_commands_write_the_files_that_they_name(page, folder, environment):
     for command in commands(page):
         words = shlex.split(command, comments=True)
+        words += QUICKER.get(words[2].removeprefix("rockhead:"), [])
         # A graphical model's outputs are in lower case.
         outputs = [Path(word.partition("=")[2]) for word in words if re.match(r"(OUTPUT\w*|[a-z_]+)=", word)]
         for path in outputs:

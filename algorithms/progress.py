@@ -1,7 +1,7 @@
 """How long jobs talk to their caller, without knowing QGIS."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -52,6 +52,16 @@ class Progress:
             return [checked(item) for item in items]
         with ThreadPoolExecutor(min(self.threads, _MOST_THREADS)) as pool:
             return list(pool.map(checked, items))
+
+    def wait_for(self, call: Callable[[], Result]) -> Result:
+        """Make a call that cannot be interrupted. On a cancel it is left to finish by itself."""
+        self.check()
+        pool = ThreadPoolExecutor(1)
+        result = pool.submit(call)
+        pool.shutdown(wait=False)
+        while not wait([result], timeout=0.2).done:
+            self.check()
+        return result.result()
 
 
 SILENT = Progress()

@@ -75,7 +75,7 @@ def load_layers(folder, scores):
     layers = {}
     for key, file, name, style in (
         ("checked", "checked.gpkg", "Checked boreholes", checked),
-        ("boreholes", "boreholes.gpkg", "Boreholes", example_styles.boreholes),
+        ("boreholes", "boreholes.gpkg", "Boreholes", borehole_styles.picks),
         ("outcrops", "outcrops.gpkg", "Outcrops", example_styles.outcrops),
         ("contours", "level.tif", "Rockhead contours, every 10 m", contour),
         ("rock relief", "level.tif", "Rockhead relief", shade),

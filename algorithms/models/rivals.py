@@ -5,7 +5,6 @@ None can read a short hole, so they are fitted to the holes that reached rock. N
 
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,10 +57,10 @@ class Rival:
             examples = inputs[rows], (target[rows] - mean) / sd
             if self.smogn:
                 examples = oversample(*examples, rock.depth[rows], seed)
-            return _cancellably(lambda: _regressor(self.learner, settings, seed).fit(*examples), progress)
+            return _quietly(lambda: _regressor(self.learner, settings, seed).fit(*examples), progress)
 
         def estimate(regressor: Any, given: np.ndarray, ground: np.ndarray) -> np.ndarray:
-            predicted = _cancellably(lambda: regressor.predict(given), progress)
+            predicted = _quietly(lambda: regressor.predict(given), progress)
             return np.maximum(mean + sd * predicted + self.target_level * ground, 0)
 
         def error(settings: dict[str, float], train_rows: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -114,14 +113,7 @@ def _regressor(learner: str, settings: dict[str, float], seed: int) -> Any:
     }[learner].set_params(**settings)
 
 
-def _cancellably(call: Callable[[], Any], progress: Progress) -> Any:
-    """Not all of the libraries can be interrupted, so on a cancel the call is left to finish by itself."""
-    pool = ThreadPoolExecutor(1)
+def _quietly(call: Callable[[], Any], progress: Progress) -> Any:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "lbfgs failed to converge|X does not have valid feature names")
-        result = pool.submit(call)
-        pool.shutdown(wait=False)
-        progress.check()
-        while not wait([result], timeout=0.2).done:
-            progress.check()
-    return result.result()
+        return progress.wait_for(call)

@@ -7,7 +7,6 @@ from qgis.core import Qgis, QgsProcessingParameterFeatureSink, QgsProcessingPara
 from ...ui import borehole_styles, example_styles, raster_styles
 from ..errors import RockheadError
 from .shared.algorithm import RockheadAlgorithm, tr
-from .shared.destinations import check_writable
 from .shared.map_outputs import MAP_LIBRARIES, MapKind, add_raster_output, raster_paths
 from .shared.run import Run
 from .shared.styling import present
@@ -81,7 +80,6 @@ class Algorithm(RockheadAlgorithm):
         kinds = _rasters() | {name: kind for name, (_, kind) in _layers().items()}
         if not any(map(run.given, kinds)):
             raise RockheadError(f"Nothing was asked for: name at least one of {', '.join(kinds)}.")
-        check_writable(run)
         paths = raster_paths(run, list(_rasters()))
         check_outputs(paths.values(), [])
         site = example_site(run.integer("SEED"), run.integer("HOLES"))

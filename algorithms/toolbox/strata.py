@@ -8,7 +8,6 @@ from qgis.core import QgsProcessingParameterField, QgsProcessingParameterString
 from ..libraries import require
 from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.borehole_inputs import add_coordinates, add_levels, add_seed, column_parameter
-from .shared.destinations import check_writable
 from .shared.fitting import FITTING_LIBRARIES, add_fit_outputs, announce, write_fit
 from .shared.inclined_holes import add_path_parameters
 from .shared.kernel_choice import add_kernel_parameter, read_kernel
@@ -61,7 +60,6 @@ class Algorithm(RockheadAlgorithm):
         from ..products.fitting import fit_site
         from .shared.strata_reading import read_strata
 
-        check_writable(run)
         if run.given("OUTPUT_REPORT"):
             require("matplotlib")
         logs = read_strata(run)

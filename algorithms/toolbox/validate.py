@@ -23,7 +23,6 @@ from .shared.borehole_inputs import (
     column_parameter,
     read_boreholes,
 )
-from .shared.destinations import check_writable
 from .shared.run import Run
 from .shared.styling import present
 from .shared.versions import versions
@@ -149,7 +148,6 @@ class Algorithm(RockheadAlgorithm):
     def execute(self, run: Run) -> dict[str, Any]:
         from ..products.validation import validate
 
-        check_writable(run)
         chosen, libraries = _read_contenders(run)
         given = read_boreholes(run)
         validation = validate(

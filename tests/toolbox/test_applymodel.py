@@ -97,6 +97,11 @@ def test_a_dem_in_another_crs_unit_or_resolution(maps, tmp_path, crs, cell, feet
     )
 
 
+def test_a_number_that_is_none_is_refused(maps):
+    with pytest.raises(QgsProcessingException, match="DESIGN_LEVEL is nan"):
+        maps("PROBABILITY", DESIGN_LEVEL=float("nan"))
+
+
 def test_a_design_surface_on_its_own_grid(maps, tmp_path):
     half = (WEST + 1500, NORTH - 3000, WEST + 3000, NORTH)
     surface = write_dem(tmp_path / "design.tif", 75, surface=lambda x, y: 0 * x + 210, bounds=half)

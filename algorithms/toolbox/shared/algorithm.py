@@ -22,6 +22,8 @@ from ....ui.dialog import guided_dialog
 from ....ui.words import tr
 from ... import libraries
 from ...errors import Cancelled, RockheadError
+from ...progress import Progress
+from .destinations import check_writable
 from .run import Run
 
 RESOURCES = Path(__file__).parents[3] / "resources"
@@ -93,9 +95,11 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
+        run = Run(self, parameters, context, feedback or QgsProcessingFeedback())
         try:
-            _load(self.libraries)
-            return self.execute(Run(self, parameters, context, feedback or QgsProcessingFeedback()))
+            _load(self.libraries, run.progress)
+            check_writable(run)
+            return self.execute(run)
         except RockheadError as error:
             raise QgsProcessingException(str(error)) from None
         except ModuleNotFoundError as error:
@@ -108,7 +112,7 @@ class RockheadAlgorithm(QgsProcessingAlgorithm):
             return {}
 
 
-def _load(names: tuple[str, ...]) -> None:
+def _load(names: tuple[str, ...], progress: Progress) -> None:
     libraries.activate(library_folder())
     # Merely importing pyproj makes a context, which must be held even if the run then stops.
     if "pyproj" in names and not libraries.missing(names):
@@ -116,4 +120,4 @@ def _load(names: tuple[str, ...]) -> None:
         from ...geodata.crs import hold_context
 
         hold_context()
-    libraries.require(*names)
+    progress.wait_for(lambda: libraries.require(*names))  # the first time, this takes seconds

@@ -19,7 +19,6 @@ from ....ui import borehole_styles
 from ...libraries import require
 from .algorithm import RockheadAlgorithm, tr
 from .borehole_inputs import BOREHOLE_LIBRARIES, add_borehole_parameters, read_boreholes
-from .destinations import check_writable
 from .map_outputs import MAP_LIBRARIES, add_map_parameters, read_map_request, write_maps
 from .run import Run
 from .styling import present
@@ -56,7 +55,6 @@ class FittingAlgorithm(RockheadAlgorithm):
     def execute(self, run: Run) -> dict[str, Any]:
         from ...products.fitting import fit_site
 
-        check_writable(run)
         if run.given("OUTPUT_REPORT"):
             require("matplotlib")
         method, given = self.method(run), read_boreholes(run)

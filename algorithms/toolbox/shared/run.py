@@ -1,5 +1,6 @@
 """One run of an algorithm: its parameters, read as plain values, and its progress."""
 
+import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +49,10 @@ class Run:
         return self.algorithm.parameterAsString(self.parameters, name, self.context)
 
     def number(self, name: str) -> float:
-        return self.algorithm.parameterAsDouble(self.parameters, name, self.context)
+        value = self.algorithm.parameterAsDouble(self.parameters, name, self.context)
+        if not math.isfinite(value):
+            raise RockheadError(f"{name} is {value}: give it a number.")
+        return value
 
     def optional_number(self, name: str) -> float | None:
         return self.number(name) if self.given(name) else None

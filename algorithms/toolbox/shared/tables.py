@@ -25,7 +25,7 @@ from qgis.PyQt.QtCore import QMetaType, QVariant
 from ...errors import RockheadError
 from ...geodata.cells import Column, inert, numbers, texts, without_words
 from ...geodata.crs import transform
-from .destinations import check_writable, output_place
+from .destinations import output_place
 from .raster_inputs import wkt
 from .run import Run
 from .text_layers import PlainText, plain_text
@@ -126,7 +126,6 @@ class Table:
 def read_table(run: Run, name: str) -> Table:
     """The feature source parameter `name`. Rows with invalid or missing geometry are kept."""
     source = run.source(name)
-    check_writable(run)
     unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
     table, keys = _read(run, source, source.getFeatures(QgsFeatureRequest(), unchecked))
     if (text := plain_text(run, name)) and text.layer.featureCount() > len(table):
@@ -184,7 +183,6 @@ def write_table(
     """
     if not run.given(name):
         return None
-    check_writable(run)
     place = output_place(run, name)
     suffix = place.file.suffix.lower() if place else ""
     fields = _fields_beside(table.fields, list(columns), suffix)

@@ -57,7 +57,7 @@ reference: env
 	$(RUN) python tests/reference.py
 
 speed: env
-	$(RUN) python tests/benchmarks/speed.py
+	$(RUN) python tests/benchmarks/speed.py --sites "$(SITES)"
 
 # make benchmark SITES=folder NAME=strata: the others are design_levels and suggestions.
 NAME = accuracy

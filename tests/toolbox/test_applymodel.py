@@ -178,7 +178,7 @@ def test_a_full_disk_spares_the_earlier_map(maps, tmp_path):
 def test_no_output_overwrites_an_input_or_another(maps, site, tmp_path):
     with pytest.raises(QgsProcessingException, match="also an input"):
         maps(OUTPUT_LEVEL=site["DEM"])
-    with pytest.raises(QgsProcessingException, match="two maps"):
+    with pytest.raises(QgsProcessingException, match="Two outputs"):
         maps("LEVEL", OUTPUT_SD=tmp_path / "LEVEL.tif")
 
 

@@ -151,6 +151,8 @@ class Boosting:
             return 0.0
 
         held_out = () if validation is None else (validation.features, validation.outcomes())
+        if validation is not None:
+            self.first_loss = error_loss(validation.target, validation.reached, settings.tails).mean()
         self.run.fit(
             training.features,
             training.outcomes(),
@@ -160,12 +162,12 @@ class Boosting:
         )
 
     def validation_losses(self, rounds: int) -> np.ndarray:
-        """The mean loss after 1, 2, … `rounds` rounds, level from where the run stopped."""
+        """The mean loss after 0, 1, … `rounds` rounds, level from where the run stopped."""
         (losses,) = self.run.evals_result["val"].values()
-        return np.pad(losses, (0, rounds - len(losses)), "edge")
+        return np.pad([self.first_loss, *losses], (0, rounds - len(losses)), "edge")
 
-    def correction(self, rounds: int) -> Correction:
-        weights = [-self.run.learning_rate * scale for scale in self.run.scalings[:rounds]]
+    def correction(self, rounds: int, share: float = 1.0) -> Correction:
+        weights = [-share * self.run.learning_rate * scale for scale in self.run.scalings[:rounds]]
         centre, scale = (
             Trees.summed([learner.tree for learner in learners], weights)
             for learners in zip(*self.run.base_models[:rounds], strict=True)

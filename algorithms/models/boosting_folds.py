@@ -10,6 +10,7 @@ from .correction import BoostingSettings, Correction
 from .tuning import minimise, tuning_folds
 
 _MOST_HOLES = 40_000  # a few hundred small trees learn no more from more
+_CONVINCING = 8.0  # a gain in held-out log likelihood
 _SPACE = {"depth": (1.5, 6.49), "log rate": (-1.7, -0.5), "gamma": (0.0, 5.0), "log lambda": (-1.0, 2.5)}
 
 
@@ -19,6 +20,7 @@ class Boosted:
     held_out: np.ndarray  # the correction at each hole, learnt and stopped without its fold
     gains: np.ndarray
     settings: BoostingSettings  # with the rounds that were kept
+    share: float  # by which the trees were scaled
 
 
 def boost(
@@ -27,11 +29,12 @@ def boost(
     runs, losses = _cross_validate(examples, folds, settings, seed, progress.part(0, 0.85))
     held_out = np.empty((2, len(folds)))
     for fold, run in enumerate(runs):
-        rounds = _best_rounds(np.delete(losses, fold, axis=0))
-        held_out[:, folds == fold] = run.correction(rounds)(examples.features[folds == fold])
-    settings = replace(settings, rounds=_best_rounds(losses))
+        kept = _worth_keeping(np.delete(losses, fold, axis=0))
+        held_out[:, folds == fold] = run.correction(*kept)(examples.features[folds == fold])
+    rounds, share = _worth_keeping(losses)
+    settings = replace(settings, rounds=rounds)
     final = Boosting(_some(examples, folds >= 0, seed), None, settings, seed, progress.part(0.85, 1))
-    return Boosted(final.correction(settings.rounds), held_out, final.gains(), settings)
+    return Boosted(final.correction(rounds, share), held_out, final.gains(), settings, share)
 
 
 def tuned(
@@ -52,7 +55,7 @@ def tuned(
         )
 
     def loss(trial: dict[str, float]) -> float:
-        return float(_cross_validate(examples, folds, chosen(trial), seed, quiet)[1].sum(axis=0).min())
+        return float(_cross_validate(examples, folds, chosen(trial), seed, quiet)[1].sum(axis=0)[1:].min())
 
     return chosen(minimise(loss, _SPACE, seed, progress))
 
@@ -60,7 +63,7 @@ def tuned(
 def _cross_validate(
     examples: Examples, folds: np.ndarray, settings: BoostingSettings, seed: int, progress: Progress
 ) -> tuple[list[Boosting], np.ndarray]:
-    """A run for each fold, and that fold's total loss (a row) after each round."""
+    """A run for each fold, and that fold's total loss (a row) before and after each round."""
     done = np.zeros(folds.max() + 1)
 
     def run(fold: int) -> Boosting:
@@ -81,5 +84,8 @@ def _some(examples: Examples, among: np.ndarray, seed: int) -> Examples:
     return examples.subset(np.random.default_rng(seed).permutation(np.flatnonzero(among))[:_MOST_HOLES])
 
 
-def _best_rounds(losses: np.ndarray) -> int:
-    return int(losses.sum(axis=0).argmin()) + 1
+def _worth_keeping(losses: np.ndarray) -> tuple[int, float]:
+    """The best number of rounds, and the share of them to use: a lucky gain would crease the map."""
+    total = losses.sum(axis=0)
+    rounds = int(total[1:].argmin()) + 1
+    return rounds, float(np.clip((total[0] - total[rounds]) / _CONVINCING, 0.1, 1) ** 2)

@@ -98,7 +98,7 @@ class NXGBoost:
         )
         anchors = Anchors.of(holes, fitted.outliers)
         model = NXGBoostModel(fitted.backbone, errors, anchors, features, boosted.correction)
-        facts = {**fitted.facts(), **_facts(boosted.settings)}
+        facts = {**fitted.facts(), **_facts(boosted)}
         return Fit(
             model, held_out, fitted.outliers, facts, _importance(features, boosted), folds=fitted.folds
         )
@@ -115,9 +115,7 @@ class NXGBoost:
         reach = max(float(np.ptp(holes.xy, axis=0).max()) / 5, 1.0)
         model = PlainBoostingModel(features, boosted.correction, self.target_level, mean, sd, reach)
         held_out, outliers = model.distribution(boosted.held_out, holes.ground), np.zeros(len(holes), bool)
-        return Fit(
-            model, held_out, outliers, _facts(boosted.settings), _importance(features, boosted), folds=folds
-        )
+        return Fit(model, held_out, outliers, _facts(boosted), _importance(features, boosted), folds=folds)
 
     def _boost(
         self,
@@ -160,9 +158,11 @@ def _corrected(kriged: Estimate, correction: np.ndarray, backbone: Backbone) -> 
     return kriged._replace(centre=kriged.centre + shift * kriged.spread, spread=kriged.spread * scale)
 
 
-def _facts(settings: BoostingSettings) -> dict[str, str]:
+def _facts(boosted: "Boosted") -> dict[str, str]:
+    settings = boosted.settings
     return {
         "Boosting rounds": str(settings.rounds),
+        "Share of the trees that held-out holes bear out": f"{boosted.share:.0%}",
         "Trees": f"depth {settings.max_depth}, learning rate {settings.learning_rate:.3g}, "
         f"gamma {settings.gamma:.3g}, lambda {settings.reg_lambda:.3g}",
     }

@@ -10,6 +10,7 @@ from rockhead.algorithms.models.boosting import Boosting, Examples
 from rockhead.algorithms.models.calibration import error_quantiles
 from rockhead.algorithms.models.correction import BoostingSettings
 from rockhead.algorithms.models.distribution import SCORES
+from rockhead.algorithms.models.kriging import Kriging
 from rockhead.algorithms.models.nxgboost import NXGBoost
 from rockhead.algorithms.models.smogn import oversample, relevance
 from rockhead.algorithms.models.trees import Trees
@@ -35,6 +36,17 @@ def test_boosting_learns_centre_and_scale_from_holes_that_stop_short():
     examples = Examples(side[:, None].astype(float), np.minimum(target, stop), target <= stop, target)
     run = Boosting(examples, None, BoostingSettings(tails=1e3), 0, SILENT)
     assert run.correction(100)(np.array([[0.0], [1.0]])).ravel() == pytest.approx([0, 2, 1, 2], abs=0.2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_trees_leave_a_small_site_of_noise_as_kriging_maps_it(seed):
+    generator = np.random.default_rng(seed)
+    holes = boreholes(
+        generator.random((25, 2)) * 130, generator.normal(35, 1, 25), generator.normal(7, 1.5, 25)
+    )
+    at = boreholes(generator.random((200, 2)) * 130, generator.normal(35, 1, 200), 0).locations
+    boosted, kriged = (method.fit(holes, 0, SILENT).model.predict(at) for method in (NXGBoost(), Kriging()))
+    assert boosted.mean() == pytest.approx(kriged.mean(), abs=0.1)
 
 
 def test_the_published_recipe_follows_flat_rock_under_a_hill():

@@ -130,15 +130,11 @@ class NXGBoost:
         from .boosting import Examples
         from .boosting_folds import boost, tuned
 
-        examples, settings = (
-            Examples(features, target, holes.reached, holes.depth),
-            replace(settings, smogn=self.smogn),
-        )
+        examples = Examples(features, target, holes.reached, holes.depth)
+        settings = replace(settings, smogn=self.smogn)
         if self.tune:
-            settings, progress = (
-                tuned(examples, holes.xy, settings, seed, progress.part(0, 0.9)),
-                progress.part(0.9, 1),
-            )
+            settings = tuned(examples, holes.xy, settings, seed, progress.part(0, 0.9))
+            progress = progress.part(0.9, 1)
         return boost(examples, folds, settings, seed, progress)
 
 

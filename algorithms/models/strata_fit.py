@@ -25,7 +25,6 @@ _SHARE = (0.5, 0.3)  # the mean and SD of the share of the RVM's relief that is 
 
 @dataclass(frozen=True, kw_only=True)
 class StrataFit(Fit):
-    folds: np.ndarray
     held_out_contacts: np.ndarray  # shaped like the columns' depths
     kernel: str
     searches: dict[str, tuple[np.ndarray, float]]  # by kernel, as `Samples.search` gives them

@@ -7,7 +7,7 @@ from qgis.core import QgsProcessingParameterField, QgsProcessingParameterString
 
 from ..libraries import require
 from .shared.algorithm import RockheadAlgorithm, tr
-from .shared.borehole_inputs import add_coordinates, add_levels, add_seed, column_parameter
+from .shared.borehole_inputs import add_collar_column, add_coordinates, add_levels, add_seed
 from .shared.fitting import FITTING_LIBRARIES, add_fit_outputs, announce, write_fit
 from .shared.inclined_holes import add_path_parameters
 from .shared.kernel_choice import add_kernel_parameter, read_kernel
@@ -39,10 +39,7 @@ class Algorithm(RockheadAlgorithm):
                 "Put a name that has a comma in double quotes. Intervals with other names are gaps."
             ),
         )
-        self.add(
-            column_parameter("GROUND_FIELD", tr("Collar level"), "ground_level"),
-            tr("The ground level at the hole when it was drilled. Where there is none, the DEM gives it."),
-        )
+        add_collar_column(self)
         add_dem_parameter(
             self, help_text=tr("Bare-earth ground levels. With collar levels, only the rasters need it.")
         )

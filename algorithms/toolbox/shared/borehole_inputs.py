@@ -104,12 +104,16 @@ def _add_columns(algorithm: RockheadAlgorithm) -> None:
             "Without this column, every plain number is rock."
         ),
     )
+    add_collar_column(algorithm)
+    algorithm.add(
+        column_parameter("ID_FIELD", tr("Hole id"), "hole_id"), tr("Names the holes in messages and reports.")
+    )
+
+
+def add_collar_column(algorithm: RockheadAlgorithm) -> None:
     algorithm.add(
         column_parameter("GROUND_FIELD", tr("Collar level"), "ground_level"),
         tr("The ground level at the hole when it was drilled. Where there is none, the DEM gives it."),
-    )
-    algorithm.add(
-        column_parameter("ID_FIELD", tr("Hole id"), "hole_id"), tr("Names the holes in messages and reports.")
     )
 
 

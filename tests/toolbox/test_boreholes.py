@@ -1,5 +1,7 @@
 """Boreholes in: what is read, what is flagged, and what stops a run."""
 
+import shutil
+
 import hillside
 import numpy as np
 import openpyxl
@@ -280,8 +282,8 @@ def test_dense_outcrops_are_thinned_and_keep_clear_of_holes(read, tmp_path):
         ("us-il-kane-600", 26916),
     ],
 )
-def test_real_collars_pass_unless_in_feet_or_on_another_datum(read, shared, name, crs):
-    folder = shared / "sites" / name
+def test_real_collars_pass_unless_in_feet_or_on_another_datum(read, shared, tmp_path, name, crs):
+    folder = shutil.copytree(shared / "sites" / name, tmp_path / name)  # QGIS writes beside a raster
     layer = csv_layer(folder / "boreholes.csv", f"EPSG:{crs}")
     given = {
         "DEM": str(folder / "dem.tif"),

@@ -8,7 +8,7 @@ from ...ui import borehole_styles
 from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.inclined_holes import MOVED_FIELDS, add_path_parameters, moved_shapes, read_paths
 from .shared.log_inputs import add_log_parameters, read_log_tables, some_of
-from .shared.raster_inputs import VERTICAL_UNITS, unit_parameter
+from .shared.raster_inputs import read_unit, unit_parameter
 from .shared.rock_rules import add_rock_parameters, classify_intervals
 from .shared.run import Run
 from .shared.styling import present
@@ -71,7 +71,7 @@ class Algorithm(RockheadAlgorithm):
         from ..geodata.picking import pick_rockhead
         from .shared.tables import write_table
 
-        unit = VERTICAL_UNITS[run.choice("BOREHOLE_UNITS")] if run.given("BOREHOLE_UNITS") else 1.0
+        unit = read_unit(run, "BOREHOLE_UNITS")
         thickness, share = run.number("MIN_THICKNESS"), run.number("ROCK_PERCENT") / 100
         tables = read_log_tables(run, unit)
         paths = read_paths(run, tables.holes)

@@ -16,7 +16,7 @@ from ...ui import design_styles
 from ..errors import RockheadError
 from .shared.algorithm import RockheadAlgorithm, tr
 from .shared.model_inputs import add_model_parameters, read_model
-from .shared.raster_inputs import RASTER_LIBRARIES, VERTICAL_UNITS, unit_parameter
+from .shared.raster_inputs import RASTER_LIBRARIES, read_unit, unit_parameter
 from .shared.run import Run
 from .shared.styling import present
 
@@ -103,8 +103,8 @@ class Algorithm(RockheadAlgorithm):
 
         model, progress, plot = read_model(run), run.progress, run.output_file("OUTPUT_PLOT")
         ground = Ground(model)
-        units = section.Units(model.unit, _unit(run, "CHAINAGE_UNITS", 1.0))
-        z_unit = _unit(run, "ALIGNMENT_UNITS", model.unit)
+        units = section.Units(model.unit, read_unit(run, "CHAINAGE_UNITS"))
+        z_unit = read_unit(run, "ALIGNMENT_UNITS", model.unit)
         step, reach = run.number("STEP") * units.plan, (run.optional_number("MAX_OFFSET") or 0) * units.plan
         diameter = (run.optional_number("TUNNEL_DIAMETER") or 0) * z_unit or None
         lines = _read_lines(run, model, z_unit)
@@ -129,10 +129,6 @@ class Algorithm(RockheadAlgorithm):
             "OUTPUT_PLOT": plot and str(plot),
             **dict(zip(LENGTHS, totals, strict=True)),
         }
-
-
-def _unit(run: Run, name: str, default: float) -> float:
-    return VERTICAL_UNITS[run.choice(name)] if run.given(name) else default
 
 
 def _read_lines(run: Run, model: "ModelOnSite", z_unit: float) -> "list[Alignment]":

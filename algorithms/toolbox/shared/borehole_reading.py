@@ -20,7 +20,7 @@ from ...geodata.terrain import terrain_scale
 from ...geodata.units import unit_symbol
 from ...products.site import Site
 from .inclined_holes import moves_so_far
-from .raster_inputs import VERTICAL_UNITS, read_covariates, read_dem
+from .raster_inputs import read_covariates, read_dem, read_unit
 from .run import Run
 from .tables import Table, read_table
 
@@ -105,7 +105,7 @@ def _levels(run: Run, dem: Raster | None) -> Levels:
             f"The CRS or band of the DEM '{dem.name}' is in feet, so the boreholes may be in feet or metres: "
             "under Advanced, set their vertical unit (BOREHOLE_UNITS) as well as the DEM's (DEM_UNITS)."
         )
-    unit = VERTICAL_UNITS[run.choice("BOREHOLE_UNITS")] if run.given("BOREHOLE_UNITS") else 1.0
+    unit = read_unit(run, "BOREHOLE_UNITS")
     return Levels(unit, run.number("COLLAR_OFFSET"), run.optional_number("COLLAR_TOLERANCE"))
 
 

@@ -11,9 +11,9 @@ from .raster_inputs import (
     add_covariates_parameter,
     add_dem_parameter,
     add_dem_units_parameter,
-    dem_unit,
     read_covariates,
     read_dem,
+    read_unit,
 )
 from .run import Run
 
@@ -60,7 +60,7 @@ def read_model(run: Run, dem: "Raster | None" = None) -> "ModelOnSite":
         raise RockheadError("The model was fitted on terrain, so it needs a DEM: choose one.")
     covariates = tuple(read_covariates(run, site.covariates))
     surroundings = open_surroundings(site.crs, dem, site.terrain_scale, covariates, run.progress)
-    unit = dem_unit(run) if dem or run.given("DEM_UNITS") else site.vertical_unit
+    unit = read_unit(run, "DEM_UNITS", 1.0 if dem else site.vertical_unit)
     model = ModelOnSite(site, dem, covariates, surroundings, unit)
     model.check_dem(run.progress)
     return model

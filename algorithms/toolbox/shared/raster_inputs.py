@@ -26,11 +26,15 @@ if TYPE_CHECKING:
     from ...geodata.rasters import Raster, RasterFile
 
 RASTER_LIBRARIES = ("numpy", "scipy", "rasterio", "pyproj")
-VERTICAL_UNITS = (1.0, FOOT)  # metres in each choice of a unit parameter
 
 
 def unit_parameter(name: str, description: str) -> QgsProcessingParameterEnum:
     return QgsProcessingParameterEnum(name, description, [tr("Metres"), tr("Feet")], optional=True)
+
+
+def read_unit(run: Run, name: str, unset: float = 1.0) -> float:
+    """Metres in the unit that a `unit_parameter` holds."""
+    return (1.0, FOOT)[run.choice(name)] if run.given(name) else unset
 
 
 def add_dem_parameter(algorithm: RockheadAlgorithm, optional: bool = True, help_text: str = "") -> None:
@@ -77,12 +81,8 @@ def read_dem(run: Run) -> "Raster | None":
     return dem
 
 
-def dem_unit(run: Run) -> float:
-    return VERTICAL_UNITS[run.choice("DEM_UNITS")] if run.given("DEM_UNITS") else 1.0
-
-
 def open_dem(run: Run, layer: QgsRasterLayer) -> "RasterFile":
-    dem = open_raster(layer, layer.name(), dem_unit(run))
+    dem = open_raster(layer, layer.name(), read_unit(run, "DEM_UNITS"))
     if dem.labelled_feet and not run.given("DEM_UNITS"):
         also = " and of the boreholes (BOREHOLE_UNITS)" * bool(
             run.algorithm.parameterDefinition("BOREHOLE_UNITS")

@@ -19,7 +19,7 @@ from ...products.site import Site
 from .borehole_reading import BoreholeInput, read_site
 from .inclined_holes import moves_so_far, read_paths
 from .log_inputs import LogTables, read_log_tables, some_of
-from .raster_inputs import VERTICAL_UNITS
+from .raster_inputs import read_unit
 from .run import Run
 
 FEWEST_HOLES, MOST_HOLES = 4, 20_000
@@ -35,7 +35,7 @@ class StrataInput:
 
 def read_strata(run: Run) -> StrataInput:
     names = _read_names(run)
-    unit = VERTICAL_UNITS[run.choice("BOREHOLE_UNITS")] if run.given("BOREHOLE_UNITS") else 1.0
+    unit = read_unit(run, "BOREHOLE_UNITS")
     tables = read_log_tables(run, unit)
     table = tables.holes
     if len(table) > MOST_HOLES:
